@@ -1,0 +1,34 @@
+#pragma once
+
+#include <exception>
+
+#include "core/backends/module.hpp"
+#include "core/text.hpp"
+
+namespace gpt {
+
+// The one exception of core. It holds its own text, so that it can report a lack of memory.
+class Failure : public std::exception {
+ public:
+  Failure(gpt_status status, std::string_view message) noexcept : status_(status) {
+    copy_text(message_, message);
+  }
+  [[nodiscard]] gpt_status status() const noexcept { return status_; }
+  [[nodiscard]] const char* what() const noexcept override { return message_; }
+
+ private:
+  gpt_status status_;
+  char message_[message_capacity];
+};
+
+// The message names the cause and then the cure.
+[[noreturn]] GPT_PRINTF(2, 3) void fail(gpt_status status, const char* format, ...);
+
+// Throws a module's error. Returns false for not_ready.
+inline bool check(backend::Result result) {
+  if (result.status < 0) [[unlikely]]
+    fail(result.status, "%s", result.message);
+  return result.status == GPT_OK;
+}
+
+}  // namespace gpt

@@ -1,0 +1,114 @@
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+
+#include "core/platform/os.hpp"
+
+namespace gpt::os {
+namespace {
+
+int64_t to_ns(const timespec& time) noexcept {
+  return time.tv_sec * 1'000'000'000LL + time.tv_nsec;
+}
+
+int64_t read_clock(clockid_t clock) noexcept {
+  timespec time;
+  clock_gettime(clock, &time);
+  return to_ns(time);
+}
+
+const std::filesystem::path* find_library_folder() noexcept {
+  try {
+    Dl_info info{};
+    dladdr(reinterpret_cast<const void*>(&find_library_folder), &info);
+    return new std::filesystem::path(std::filesystem::canonical(info.dli_fname).parent_path());
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
+// Found at load time: the loader's path may be relative, and the program may change folder later.
+const std::filesystem::path* const loaded_from = find_library_folder();
+
+}  // namespace
+
+int64_t now_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+
+double clock_resolution_ns() noexcept {
+  timespec step{};
+  clock_getres(CLOCK_MONOTONIC, &step);
+  return static_cast<double>(to_ns(step));
+}
+
+const char* clock_name() noexcept { return "CLOCK_MONOTONIC"; }
+
+int64_t suspended_ns() noexcept { return read_clock(CLOCK_BOOTTIME) - now_ns(); }
+
+bool kernel_trusts_counter() {
+  std::string source;
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+#ifdef __aarch64__
+  return source == "arch_sys_counter";
+#else
+  return source == "tsc";
+#endif
+}
+
+std::string processor_name() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    const size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+uint64_t last_level_cache_bytes() noexcept {
+  // sysconf gives the whole socket's cache on some processors, and nothing on others.
+  try {
+    uint64_t largest_kib = 0;
+    for (int level = 0;; ++level) {
+      uint64_t kib = 0;
+      std::ifstream("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(level) + "/size") >>
+          kib;
+      if (kib == 0) return largest_kib * 1024;
+      largest_kib = std::max(largest_kib, kib);
+    }
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
+
+const char* environment(const char* name) noexcept { return secure_getenv(name); }
+
+bool on_fork(void (*prepare)(), void (*parent)(), void (*child)()) noexcept {
+  return pthread_atfork(prepare, parent, child) == 0;
+}
+
+ThreadExitHook::ThreadExitHook(void (*on_exit)(void*)) noexcept {
+  pthread_key_t key = 0;
+  valid_ = pthread_key_create(&key, on_exit) == 0;
+  key_ = key;
+}
+
+bool ThreadExitHook::arm(void* value) const noexcept {
+  return valid_ && pthread_setspecific(static_cast<pthread_key_t>(key_), value) == 0;
+}
+
+std::filesystem::path library_folder() {
+  return loaded_from ? *loaded_from : std::filesystem::path();
+}
+
+void* load_library(const std::filesystem::path& path, std::string& reason) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  if (!library) reason = dlerror();
+  return library;
+}
+
+void* find_symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
+
+}  // namespace gpt::os

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/device.hpp"
+#include "core/shared_table.hpp"
+
+namespace gpt {
+
+struct DevicePoint;
+
+// A device and its default stream.
+struct Timer {
+  static constexpr Kind kind = Kind::timer;
+  static constexpr const char* noun = "timer";
+
+  // Null for the CPU timer.
+  std::shared_ptr<Device> device;
+  BoundStream stream;
+
+  // The timer's device points, so that destroying it can take their marks back.
+  SpinLock points_lock;
+  DevicePoint* first_point = nullptr;
+  bool destroyed = false;
+
+  [[nodiscard]] gpt_timer_info info() const;
+};
+
+inline constinit SharedTable<Timer> timers;
+
+uint64_t create_timer(std::string_view device, void* stream);
+void destroy_timer(uint64_t id);
+
+// Throws unless `stream` is null, as it must be wherever the CPU timer is given one.
+void require_no_stream_on_cpu(const void* stream);
+
+}  // namespace gpt
