@@ -1,0 +1,1 @@
+gputimer_add_benchmark(cpu_points cpu_points.cpp)

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+gputimer_add_test_program(test_cpu ${sources})
+target_link_libraries(test_cpu PRIVATE conformance)
+gputimer_run_test(cpu test_cpu)
+gputimer_run_test(cpu_on_os_clock test_cpu ENVIRONMENT GPUTIMER_CPU_CLOCK=os)

@@ -1,0 +1,47 @@
+"""Runs the benchmarks, and lays out the rows that tests/benchmarks/harness.hpp describes."""
+
+from pathlib import Path
+
+from tools import needs
+from tools.build import build
+from tools.install import install
+from tools.shell import BUILD, PYTHON, ROOT, StepFailedError, package_environment, run
+
+
+def _verdict(ours: float, reference: float, target: str) -> str:
+    if not target:
+        return ""
+    relation, bound = target.split()
+    figure = ours - reference if bound.startswith("+") else ours / reference
+    met = figure <= float(bound) if relation == "<=" else figure >= float(bound)
+    return f"{target}: {'met' if met else 'MISSED'}"
+
+
+def _table_line(row: str) -> str:
+    _, operation, our_text, reference_name, reference_text, unit, target = row.split("\t")
+    ours, reference = float(our_text), float(reference_text)
+    ratio = f"{ours / reference:.2f}" if reference else ""
+    cells = (operation, f"{ours:,.4g} {unit}", reference_name, f"{reference:,.4g} {unit}", ratio)
+    return f"| {' | '.join(cells)} | {_verdict(ours, reference, target)} |"
+
+
+def _commands() -> dict[str, list[Path]]:
+    native = {path.name: [path] for path in (BUILD / "benchmarks").iterdir()}
+    scripts = {path.stem: [PYTHON, path] for path in (ROOT / "tests/benchmarks").glob("bench_*.py")}
+    return dict(sorted((native | scripts).items()))
+
+
+def bench(names: list[str]) -> None:
+    """Runs those whose name contains one of `names`, or all."""
+    install(needs.TEST)
+    build()
+    commands = _commands()
+    chosen = [name for name in commands if not names or any(part in name for part in names)]
+    if not chosen:
+        raise StepFailedError(f"no such benchmark; there are: {' '.join(commands)}")
+    print(
+        "| Operation | gputimer | Reference | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
+    )
+    for name in chosen:
+        for line in run(*commands[name], env=package_environment(), quiet=True).splitlines():
+            print(_table_line(line) if line.startswith("row\t") else line, flush=True)

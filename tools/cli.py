@@ -1,0 +1,57 @@
+"""The command line of ./dev."""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from tools import needs
+from tools.bench import bench
+from tools.build import build
+from tools.install import install
+from tools.lint import lint, reformat
+from tools.shell import StepFailedError, package_environment, run
+from tools.test import test
+
+
+def _build() -> None:
+    install(needs.TEST)
+    build()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./dev", description="Each command installs what it needs."
+    )
+    commands = parser.add_subparsers(required=True, metavar="command")
+
+    def add(
+        name: str, summary: str, action: Callable[[argparse.Namespace], object]
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(action=action)
+        return command
+
+    add("test", "build and run the tests", lambda _: test())
+    add("build", "build everything in build/dev", lambda _: _build())
+    add("format", "format the code in place", lambda _: reformat())
+    add("lint", "check format, style and types", lambda given: lint(given.paths)).add_argument(
+        "paths", nargs="*", help="give clang-tidy only these"
+    )
+    add("bench", "measure speed beside peers", lambda given: bench(given.names)).add_argument(
+        "names", nargs="*", help="run only benchmarks with one of these in their name"
+    )
+    add(
+        "run",
+        "run a command with the built package and the tools on its paths",
+        lambda given: run(*given.words, env=package_environment()),
+    ).add_argument("words", nargs=argparse.REMAINDER)
+
+    given = parser.parse_args()
+    try:
+        given.action(given)
+    except StepFailedError as failure:
+        print(f"./dev: {failure}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

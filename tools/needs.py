@@ -1,0 +1,66 @@
+"""What each command needs installed."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Needs:
+    debian: tuple[str, ...] = ()
+    pypi: tuple[str, ...] = ()
+    # conda-forge packages, by the folder under .deps that each gets.
+    conda: dict[str, str] = field(default_factory=dict)
+
+    def __add__(self, other: "Needs") -> "Needs":
+        return Needs(self.debian + other.debian, self.pypi + other.pypi, self.conda | other.conda)
+
+
+BUILD = Needs(
+    debian=(
+        "cmake",
+        "g++",
+        "ninja-build",
+        "ocl-icd-opencl-dev",
+        "pocl-opencl-icd",
+        "python3-dev",
+        "python3-venv",
+    ),
+    pypi=(
+        "numpy",
+        "pybind11",
+        "pyopencl",
+    ),
+)
+
+TEST = BUILD + Needs(
+    debian=(
+        "git",
+        "glslang-tools",
+        "libamdhip64-dev",
+        "libopenmpi-dev",
+        "libvulkan-dev",
+        "mesa-opencl-icd",
+        "mesa-vulkan-drivers",
+        "openmpi-bin",
+        "pkg-config",
+        "vulkan-validationlayers",
+    ),
+    pypi=(
+        "build",
+        "hypothesis",
+        "matplotlib",
+        "mpi4py",
+        "pandas",
+        "pytest",
+        "scikit-build-core",
+    ),
+    conda={
+        "catch2": "catch2=3.6.0",
+        "intel": "dpcpp_impl_linux-64=2025.3.2",
+    },
+)
+
+# The linters are pinned, so that a new release of one cannot fail an unchanged tree.
+LINT = TEST + Needs(
+    debian=("clang-format-14", "clang-tidy-14"),
+    pypi=("mypy==2.5.0", "ruff==0.17.8"),
+)
