@@ -28,7 +28,7 @@ function(gputimer_run_test test program)
   add_test(NAME ${test} COMMAND ${program} ${run_ARGS})
   # Catch2 exits with 4 when it skipped every case, and also when four assertions failed.
   set_tests_properties(${test} PROPERTIES
-    ENVIRONMENT "${run_ENVIRONMENT}"
+    ENVIRONMENT "GPUTIMER_BACKEND_PATH=${GPUTIMER_TEST_MODULE_DIR};${run_ENVIRONMENT}"
     SKIP_REGULAR_EXPRESSION "test cases: +[0-9]+ \\| +[0-9]+ skipped\n"
     TIMEOUT 300)
 endfunction()

@@ -1,0 +1,1 @@
+int some_other_library() { return 0; }
