@@ -166,6 +166,9 @@ struct DeviceKey {
 struct Target {
   int32_t ordinal = -1;
   void* stream = nullptr;
+  // With no stream: core will call create_stream. Where only a stream names a device, the module
+  // takes that entry of its own list (-1: the best, a GPU first), and makes a context on it.
+  bool own_stream = false;
 };
 
 class DeviceSink {
