@@ -69,6 +69,20 @@ uint64_t create_timer(std::string_view device, void* stream) {
   return timers.add(std::move(timer));
 }
 
+uint64_t create_timer_on_own_stream(std::string_view device) {
+  const DeviceName name = parse_device_name(device);
+  if (name.backend == "cpu") return create_timer(device, nullptr);
+  auto timer = std::make_shared<Timer>();
+  timer->device = open_device(name.backend, {name.ordinal, nullptr, true});
+  if (timer->device->traits().work == backend::Work::none) {
+    fail(GPT_ERROR_UNSUPPORTED,
+         "gputimer cannot queue work of its own on %s; time your own instead",
+         timer->device->traits().name);
+  }
+  timer->stream = BoundStream::create(*timer->device);
+  return timers.add(std::move(timer));
+}
+
 void destroy_timer(uint64_t id) {
   const std::shared_ptr<Timer> timer = timers.remove(id);
   device_point::orphan_all(*timer);

@@ -30,6 +30,8 @@ struct Timer {
 inline constinit SharedTable<Timer> timers;
 
 uint64_t create_timer(std::string_view device, void* stream);
+// For the library's own work. Throws GPT_ERROR_UNSUPPORTED where it can queue none.
+uint64_t create_timer_on_own_stream(std::string_view device);
 void destroy_timer(uint64_t id);
 
 // Throws unless `stream` is null, as it must be wherever the CPU timer is given one.
