@@ -1,0 +1,118 @@
+#define WIN32_LEAN_AND_MEAN
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <system_error>
+#include <vector>
+
+#include "core/platform/os.hpp"
+#include "core/platform/ticks.hpp"
+
+namespace gpt::os {
+namespace {
+
+int64_t counter_hz() noexcept {
+  static const int64_t hz = [] {
+    LARGE_INTEGER frequency;
+    QueryPerformanceFrequency(&frequency);
+    return frequency.QuadPart;
+  }();
+  return hz;
+}
+
+}  // namespace
+
+int64_t now_ns() noexcept {
+  LARGE_INTEGER ticks;
+  QueryPerformanceCounter(&ticks);
+  return ticks_to_ns(ticks.QuadPart, counter_hz());
+}
+
+double clock_resolution_ns() noexcept { return 1e9 / static_cast<double>(counter_hz()); }
+
+const char* clock_name() noexcept { return "QueryPerformanceCounter"; }
+
+// The performance counter runs on through a suspend.
+int64_t suspended_ns() noexcept { return 0; }
+
+// Windows does not say, and its performance counter is the processor's wherever that is sound.
+bool kernel_trusts_counter() { return false; }
+
+std::string processor_name() {
+  char name[128] = "";
+  DWORD size = sizeof name;
+  const LSTATUS status =
+      RegGetValueA(HKEY_LOCAL_MACHINE, R"(HARDWARE\DESCRIPTION\System\CentralProcessor\0)",
+                   "ProcessorNameString", RRF_RT_REG_SZ, nullptr, name, &size);
+  return status == ERROR_SUCCESS ? name : "CPU";
+}
+
+uint64_t last_level_cache_bytes() noexcept {
+  try {
+    DWORD size = 0;
+    GetLogicalProcessorInformation(nullptr, &size);
+    std::vector<SYSTEM_LOGICAL_PROCESSOR_INFORMATION> parts(
+        size / sizeof(SYSTEM_LOGICAL_PROCESSOR_INFORMATION));
+    if (!GetLogicalProcessorInformation(parts.data(), &size)) return 0;
+    uint64_t largest = 0;
+    for (const auto& part : parts) {
+      if (part.Relationship == RelationCache)
+        largest = std::max<uint64_t>(largest, part.Cache.Size);
+    }
+    return largest;
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
+
+const char* environment(const char* name) noexcept { return std::getenv(name); }
+
+bool on_fork(void (* /*prepare*/)(), void (* /*parent*/)(), void (* /*child*/)()) noexcept {
+  return true;
+}
+
+ThreadExitHook::ThreadExitHook(void (*on_exit)(void*)) noexcept
+    : key_(FlsAlloc(on_exit)), valid_(key_ != FLS_OUT_OF_INDEXES) {}
+
+bool ThreadExitHook::arm(void* value) const noexcept { return valid_ && FlsSetValue(key_, value); }
+
+namespace {
+
+// Pinned, because exit handlers and thread callbacks point into this library.
+const HMODULE this_library = [] {
+  HMODULE library = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     reinterpret_cast<LPCWSTR>(&this_library), &library);
+  return library;
+}();
+
+}  // namespace
+
+std::filesystem::path library_folder() {
+  constexpr DWORD longest_path = 32768;
+  std::wstring path(longest_path, L'\0');
+  path.resize(GetModuleFileNameW(this_library, path.data(), longest_path));
+  return std::filesystem::path(path).parent_path();
+}
+
+void* load_library(const std::filesystem::path& path, std::string& reason) {
+  // A damaged module must give an error, not a dialog box.
+  DWORD error_mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &error_mode);
+  const HMODULE library = LoadLibraryExW(std::filesystem::path(path).make_preferred().c_str(),
+                                         nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  const auto error = static_cast<int>(GetLastError());
+  SetThreadErrorMode(error_mode, nullptr);
+  if (!library) reason = std::system_category().message(error);
+  return library;
+}
+
+void* find_symbol(void* library, const char* name) noexcept {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+}  // namespace gpt::os
