@@ -15,7 +15,7 @@ namespace gpt::counter {
 
 #if defined(__x86_64__)
 
-inline constexpr const char* name = "rdtsc with fences";
+inline constexpr const char* name = "lfence, rdtsc";
 
 inline uint64_t read_after_earlier_work() noexcept {
   uint64_t low = 0;
@@ -24,7 +24,10 @@ inline uint64_t read_after_earlier_work() noexcept {
   return high << 32 | low;
 }
 
-inline void hold_later_work() noexcept { asm volatile("lfence" ::: "memory"); }
+// Only the compiler needs holding. Behind the fence the read is the oldest instruction in flight,
+// so later work gets ahead by no more than the read's own cost, which every interval includes.
+// A second fence would make each record a quarter slower. Linux reads its clock the same way.
+inline void hold_later_work() noexcept { asm volatile("" ::: "memory"); }
 
 inline bool has_constant_rate() noexcept {
   constexpr unsigned power_management_leaf = 0x80000007;
