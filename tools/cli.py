@@ -5,10 +5,12 @@ import sys
 from collections.abc import Callable
 
 from tools import needs
+from tools.abi import write_abi_baseline
 from tools.bench import bench
 from tools.build import build
 from tools.install import install
 from tools.lint import lint, reformat
+from tools.sanitizers import SANITIZERS, test_sanitized
 from tools.shell import StepFailedError, package_environment, run
 from tools.test import test
 
@@ -16,6 +18,16 @@ from tools.test import test
 def _build() -> None:
     install(needs.TEST)
     build()
+
+
+def _sanitize(given: argparse.Namespace) -> None:
+    install(needs.TEST)
+    test_sanitized([given.only] if given.only else [])
+
+
+def _abi_baseline() -> None:
+    install(needs.ALL_TESTS)
+    write_abi_baseline()
 
 
 def main() -> int:
@@ -31,7 +43,13 @@ def main() -> int:
         command.set_defaults(action=action)
         return command
 
-    add("test", "build and run the tests", lambda _: test())
+    add("test", "build and run the tests", lambda given: test(everything=given.all)).add_argument(
+        "--all", action="store_true", help="also installs, the ABI, other platforms and sanitizers"
+    )
+    add("sanitize", "run the C and C++ tests under sanitizers", _sanitize).add_argument(
+        "--only", choices=SANITIZERS
+    )
+    add("abi-baseline", "accept the present ABI as the baseline", lambda _: _abi_baseline())
     add("build", "build everything in build/dev", lambda _: _build())
     add("format", "format the code in place", lambda _: reformat())
     add("lint", "check format, style and types", lambda given: lint(given.paths)).add_argument(

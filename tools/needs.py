@@ -59,6 +59,18 @@ TEST = BUILD + Needs(
     },
 )
 
+ALL_TESTS = TEST + Needs(
+    debian=(
+        "abigail-tools",
+        "ccache",
+        "g++-aarch64-linux-gnu",
+        "g++-mingw-w64-x86-64-posix",
+        "qemu-user",
+        "wine",
+        "wine64",
+    ),
+)
+
 # The linters are pinned, so that a new release of one cannot fail an unchanged tree.
 LINT = TEST + Needs(
     debian=("clang-format-14", "clang-tidy-14"),
