@@ -23,14 +23,13 @@ class Probe {
   // Both throw GPT_ERROR_BAD_TIMESTAMP with what was wrong.
   void require_marks_around_work() {
     constexpr int64_t shortest_work_ns = 200'000;
-    constexpr int64_t longest_work_ns = 64 * shortest_work_ns;
+    constexpr int64_t longest_work_ns = 128 * shortest_work_ns;
     // A mark that is stamped too early shows only if the work was still running when it was placed.
-    for (int64_t work_ns = shortest_work_ns; work_ns <= longest_work_ns; work_ns *= 4) {
+    for (int64_t work_ns = shortest_work_ns; work_ns <= longest_work_ns; work_ns *= 2) {
       device_.place(*start_, *stream_);
-      const int64_t before_ns = os::now_ns();
       device_.submit_work(*stream_, work_ns, &*own_start_, &*own_end_);
       device_.place(*stop_, *stream_);
-      const int64_t queueing_ns = os::now_ns() - before_ns;
+      const bool was_running = !device_.poll(*own_end_);
 
       const int64_t own_ns = elapsed_ns(own_start_, own_end_);
       if (own_ns < 0) {
@@ -44,7 +43,7 @@ class Probe {
         fail(GPT_ERROR_BAD_TIMESTAMP, "a mark is stamped %.3f us before the work ahead of it ends",
              in_us(-lag_ns));
       }
-      if (own_ns > 2 * queueing_ns + 4 * tolerance_ns_) return;
+      if (was_running && own_ns > 4 * tolerance_ns_) return;
     }
   }
 
@@ -99,8 +98,9 @@ uint32_t choose_method(Device& device) {
   for (uint32_t method = 0; method < device.traits().method_count; ++method) {
     try {
       check(device.module().use_method(method));
-      probe.require_marks_around_work();
+      // In this order, since with a made-up clock the work would grow to its limit.
       probe.require_host_rate();
+      probe.require_marks_around_work();
       return method;
     } catch (const Failure& failure) {
       if (failure.status() != GPT_ERROR_BAD_TIMESTAMP &&

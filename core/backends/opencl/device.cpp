@@ -61,7 +61,7 @@ class Device final : public backend::Device {
   Result start() noexcept {
     GPT_TRY(GPT_CL_QUERY(clGetContextInfo, context_.get(), CL_CONTEXT_NUM_DEVICES,
                          &devices_in_context_));
-    return queues_.create(&anchor_queue_);
+    return queues_.create(&own_queue_);
   }
 
   [[nodiscard]] const backend::Traits& traits() const noexcept override { return traits_; }
@@ -72,7 +72,7 @@ class Device final : public backend::Device {
 
   Result use_method(uint32_t method) noexcept override {
     method_ = static_cast<Method>(method);
-    return ok;
+    return method_ == marker ? try_barrier() : ok;
   }
 
   Result bind_stream(void* native, Stream* out) noexcept override {
@@ -108,12 +108,24 @@ class Device final : public backend::Device {
   }
 
   Result place(backend::Mark* mark, const Stream& stream) noexcept override {
-    return enqueue(mark, as_queue(stream), Stamp::reached);
+    Queue& queue = as_queue(stream);
+    // On an out-of-order queue, later work must not overtake the mark.
+    const bool as_barrier = queue.out_of_order && method_ == marker && barriers_have_stamps_;
+    cl_event event = nullptr;
+    GPT_TRY(as_barrier          ? queue.barrier(&event)
+            : method_ == marker ? queue.marker(&event)
+                                : filler_.touch(queue, &event));
+    assign(mark, Owned<cl_event>(event), Stamp::reached, &queue);
+    return queue.out_of_order && !as_barrier ? queue.barrier(nullptr) : ok;
   }
 
-  // The QUEUED stamp is taken inside the call, however busy the device is.
+  // The QUEUED stamp is taken inside the call, however busy the device is. It takes a real
+  // command: Intel's CPU runtime leaves that stamp of a marker at zero.
   Result place_anchor(backend::Mark* mark) noexcept override {
-    return enqueue(mark, *anchor_queue_, Stamp::queued);
+    cl_event event = nullptr;
+    GPT_TRY(filler_.touch(*own_queue_, &event));
+    assign(mark, Owned<cl_event>(event), Stamp::queued, own_queue_);
+    return ok;
   }
 
   Result adopt(backend::Mark* mark, void* native, gpt_edge edge, bool owned) noexcept override {
@@ -209,24 +221,30 @@ class Device final : public backend::Device {
     mark.queue = queue;
   }
 
-  Result enqueue(backend::Mark* mark, Queue& queue, Stamp stamp) noexcept {
+  // The probe judges markers. Some drivers stamp those, and give barriers zero.
+  Result try_barrier() noexcept {
     cl_event event = nullptr;
-    GPT_TRY(method_ == marker ? GPT_CL(clEnqueueMarkerWithWaitList, queue.get(), 0, nullptr, &event)
-                              : filler_.touch(queue, &event));
-    assign(mark, Owned<cl_event>(event), stamp, &queue);
-    // Later work must not overtake the mark. The barrier's own event would save a command, but
-    // the probe has not vouched for it, and some drivers stamp barriers with zero.
-    return queue.out_of_order
-               ? GPT_CL(clEnqueueBarrierWithWaitList, queue.get(), 0, nullptr, nullptr)
-               : ok;
+    GPT_TRY(own_queue_->barrier(&event));
+    const Owned<cl_event> owner(event);
+    GPT_TRY(GPT_CL(clWaitForEvents, 1, &event));
+    cl_ulong end = 0;
+    const Result read =
+        GPT_CL_QUERY(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, &end);
+    barriers_have_stamps_ = read.status == GPT_OK && end != 0;
+    return ok;
   }
 
   static Result read_stamp(const EventMark& mark, uint64_t* ticks) noexcept {
     if (mark.stamp == Stamp::reached || mark.stamp == Stamp::queued) {
-      return GPT_CL_QUERY(
-          clGetEventProfilingInfo, mark.event.get(),
+      const cl_int code = api.clGetEventProfilingInfo(
+          mark.event.get(),
           mark.stamp == Stamp::queued ? CL_PROFILING_COMMAND_QUEUED : CL_PROFILING_COMMAND_END,
-          ticks);
+          sizeof *ticks, ticks, nullptr);
+      if (code != CL_PROFILING_INFO_NOT_AVAILABLE) return checked("clGetEventProfilingInfo", code);
+      // The queue is known to profile, so this is the driver's fault, and the probe tries on.
+      return error(GPT_ERROR_BAD_TIMESTAMP,
+                   "the driver has no timestamp for a finished mark; discard this measurement, "
+                   "and update the driver if it happens again");
     }
     Span span;
     GPT_TRY(read_span(mark.event.get(), &span));
@@ -275,9 +293,10 @@ class Device final : public backend::Device {
   Filler filler_;
   backend::Traits traits_;
   cl_uint devices_in_context_ = 1;
-  Queue* anchor_queue_ = nullptr;
-  // Only the probe changes it, before any timer exists.
+  Queue* own_queue_ = nullptr;
+  // Only the probe changes these, before any timer exists.
   Method method_ = marker;
+  bool barriers_have_stamps_ = false;
 };
 
 }  // namespace

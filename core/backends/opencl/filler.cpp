@@ -38,9 +38,7 @@ Result Filler::fill(Queue& queue, Scratch& scratch, size_t capacity, size_t byte
                           nullptr));
     scratch.bytes = capacity;
   }
-  if (queue.out_of_order) {
-    GPT_TRY(GPT_CL(clEnqueueBarrierWithWaitList, queue.get(), 0, nullptr, nullptr));
-  }
+  if (queue.out_of_order) GPT_TRY(queue.barrier(nullptr));
   return GPT_CL(clEnqueueFillBuffer, queue.get(), scratch.buffer.get(), pattern, sizeof pattern, 0,
                 bytes, 0, nullptr, event);
 }

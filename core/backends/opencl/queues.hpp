@@ -27,6 +27,14 @@ struct Queue {
   Scratch for_cache;
 
   [[nodiscard]] cl_command_queue get() const noexcept { return owner.get(); }
+
+  // Both complete after all earlier commands. Only a barrier holds back later ones.
+  Result marker(cl_event* event) const noexcept {
+    return GPT_CL(clEnqueueMarkerWithWaitList, get(), 0, nullptr, event);
+  }
+  Result barrier(cl_event* event) const noexcept {
+    return GPT_CL(clEnqueueBarrierWithWaitList, get(), 0, nullptr, event);
+  }
 };
 
 // The queues in use on one device. All users of a queue share one OpenCL reference, because
