@@ -129,15 +129,21 @@ Queue::~Queue() {
   clFinish(get());
 }
 
+Event Queue::marker() const {
+  cl_event event = nullptr;
+  CALL(clEnqueueMarkerWithWaitList, get(), 0, nullptr, &event);
+  return Event(event);
+}
+
 void Queue::hold() {
   gate_ = CREATE(clCreateUserEvent, context_.get());
   cl_event gate = gate_.get();
   CALL(clEnqueueBarrierWithWaitList, get(), 1, &gate, nullptr);
 }
 
-void Queue::release(cl_int status) {
+void Queue::release() {
   const Event gate = std::move(gate_);
-  CALL(clSetUserEventStatus, gate.get(), status);
+  CALL(clSetUserEventStatus, gate.get(), CL_COMPLETE);
 }
 
 }  // namespace test::opencl

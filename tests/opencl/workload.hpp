@@ -73,11 +73,12 @@ class Queue {
   [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
 
   Event launch(int64_t ns) { return context_.launch(get(), ns); }
+  [[nodiscard]] Event marker() const;
   void finish() const { check(clFinish(get()), "clFinish"); }
 
-  // Holds back whatever is queued from now on. A negative `status` makes all of that fail.
+  // Holds back whatever is queued from now on. Any thread may release it.
   void hold();
-  void release(cl_int status = CL_COMPLETE);
+  void release();
 
  private:
   Context& context_;
