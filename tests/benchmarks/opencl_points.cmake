@@ -1,0 +1,7 @@
+find_package(OpenCL QUIET)
+if(TARGET gputimer_opencl AND OpenCL_FOUND)
+  gputimer_add_benchmark(opencl_points opencl_points.cpp)
+  target_link_libraries(bench_opencl_points PRIVATE opencl_workload)
+  gputimer_add_benchmark(point_memory point_memory.cpp)
+  target_link_libraries(bench_point_memory PRIVATE opencl_workload)
+endif()
