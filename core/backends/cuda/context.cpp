@@ -1,0 +1,162 @@
+#include "core/backends/cuda/context.hpp"
+
+#include <algorithm>
+
+#include "spin_ptx.hpp"
+
+namespace gpt::backend::cuda {
+
+Result Context::open(Traits* traits) noexcept {
+  CUdevice device = 0;
+  int cache_bytes = 0;
+  GPT_TRY(GPT_CUDA(driver_, CtxGetDevice, &device));
+  GPT_TRY(GPT_CUDA(driver_, DeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
+                   device));
+  GPT_TRY(driver_.name_device(ordinal_, traits->name, sizeof traits->name));
+  traits->cache_bytes = static_cast<uint64_t>(cache_bytes);
+  traits->resolution_ns = 500;
+  traits->can_block = true;
+  traits->can_gate = driver_.StreamWaitValue32 != nullptr;
+
+  unsigned long long id = 0;
+  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &witness_, 1, 0));
+  GPT_TRY(driver_.check(read_witness(&id), "cuPointerGetAttribute"));
+  witness_id_ = id;
+  if (!driver_.CtxGetId) return ok;
+  GPT_TRY(GPT_CUDA(driver_, CtxGetId, nullptr, &id));
+  id_ = id;
+  return ok;
+}
+
+void Context::close() noexcept {
+  if (spin_module_) driver_.ModuleUnload(spin_module_);
+  if (witness_) driver_.MemFreeHost(witness_);
+}
+
+Result Context::enter_with_care(Saved* saved) noexcept {
+  CUcontext current = nullptr;
+  GPT_TRY(GPT_CUDA(driver_, CtxGetCurrent, &current));
+  if (current != handle_) {
+    // Any other failure may come from the caller's context, and is judged again under ours.
+    if (require_witness().message == events::context_gone.message) return events::context_gone;
+    GPT_TRY(GPT_CUDA(driver_, CtxPushCurrent, handle_));
+    saved->pushed = true;
+  }
+  const Result result = require_same_context();
+  if (result.status != GPT_OK) leave(*saved);
+  return result;
+}
+
+Result Context::require_same_context() const noexcept {
+  if (!id_) return require_witness();
+  unsigned long long current = 0;
+  GPT_TRY(GPT_CUDA(driver_, CtxGetId, nullptr, &current));
+  return current == *id_ ? ok : events::context_gone;
+}
+
+Result Context::require_witness() const noexcept {
+  if (!witness_id_) return ok;
+  unsigned long long id = 0;
+  const CUresult code = read_witness(&id);
+  if (code == CUDA_ERROR_INVALID_VALUE) return events::context_gone;
+  GPT_TRY(driver_.check(code, "cuPointerGetAttribute"));
+  return id == *witness_id_ ? ok : events::context_gone;
+}
+
+CUresult Context::read_witness(unsigned long long* id) const noexcept {
+  return driver_.PointerGetAttribute(id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+                                     reinterpret_cast<CUdeviceptr>(witness_));
+}
+
+Result Context::owns(void* stream, bool* ours) const noexcept {
+  CUcontext context = nullptr;
+  GPT_TRY(GPT_CUDA(driver_, StreamGetCtx, static_cast<CUstream>(stream), &context));
+  *ours = context == handle_;
+  return ok;
+}
+
+Result Context::create_stream(int priority, void** out) const noexcept {
+  CUstream stream = nullptr;
+  GPT_TRY(GPT_CUDA(driver_, StreamCreateWithPriority, &stream, CU_STREAM_NON_BLOCKING, priority));
+  *out = stream;
+  return ok;
+}
+
+void Context::destroy_stream(void* stream) const noexcept {
+  driver_.StreamDestroy(static_cast<CUstream>(stream));
+}
+
+Result Context::create_event(void** out) const noexcept {
+  CUevent event = nullptr;
+  GPT_TRY(GPT_CUDA(driver_, EventCreate, &event, CU_EVENT_DEFAULT));
+  *out = event;
+  return ok;
+}
+
+void Context::destroy_event(void* event) const noexcept {
+  driver_.EventDestroy(static_cast<CUevent>(event));
+}
+
+Result Context::query(void* event) const noexcept {
+  return GPT_CUDA(driver_, EventQuery, static_cast<CUevent>(event));
+}
+
+Result Context::synchronize(void* event) const noexcept {
+  return GPT_CUDA(driver_, EventSynchronize, static_cast<CUevent>(event));
+}
+
+Result Context::elapsed(void* start, void* stop, float* ms) const noexcept {
+  return GPT_CUDA(driver_, EventElapsedTime, ms, static_cast<CUevent>(start),
+                  static_cast<CUevent>(stop));
+}
+
+Result Context::allocate(uint64_t bytes, uint64_t* address) const noexcept {
+  CUdeviceptr allocated = 0;
+  GPT_TRY(GPT_CUDA(driver_, MemAlloc, &allocated, bytes));
+  *address = allocated;
+  return ok;
+}
+
+void Context::free(uint64_t address) const noexcept { driver_.MemFree(address); }
+
+Result Context::fill(void* stream, uint64_t address, uint64_t bytes) const noexcept {
+  return GPT_CUDA(driver_, MemsetD8Async, address, 0, bytes, static_cast<CUstream>(stream));
+}
+
+Result Context::allocate_word(events::SharedWord* out) const noexcept {
+  void* host = nullptr;
+  CUdeviceptr device = 0;
+  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &host, sizeof(uint32_t), CU_MEMHOSTALLOC_DEVICEMAP));
+  const Result result = GPT_CUDA(driver_, MemHostGetDevicePointer, &device, host, 0);
+  if (result.status == GPT_OK) {
+    *out = {static_cast<uint32_t*>(host), device};
+  } else {
+    driver_.MemFreeHost(host);
+  }
+  return result;
+}
+
+void Context::free_word(const events::SharedWord& word) const noexcept {
+  driver_.MemFreeHost(word.host);
+}
+
+Result Context::wait_for_word(void* stream, const events::SharedWord& word,
+                              uint32_t least) const noexcept {
+  return GPT_CUDA(driver_, StreamWaitValue32, static_cast<CUstream>(stream), word.device, least,
+                  CU_STREAM_WAIT_VALUE_GEQ);
+}
+
+Result Context::spin(void* stream, int64_t ns) noexcept {
+  {
+    const std::lock_guard guard(spin_mutex_);
+    if (!spin_module_) GPT_TRY(GPT_CUDA(driver_, ModuleLoadData, &spin_module_, spin_ptx));
+    if (!spin_kernel_)
+      GPT_TRY(GPT_CUDA(driver_, ModuleGetFunction, &spin_kernel_, spin_module_, "gputimer_spin"));
+  }
+  auto wanted_ns = static_cast<uint64_t>(std::max<int64_t>(ns, 0));
+  void* arguments[] = {&wanted_ns};
+  return GPT_CUDA(driver_, LaunchKernel, spin_kernel_, 1, 1, 1, 1, 1, 1, 0,
+                  static_cast<CUstream>(stream), arguments, nullptr);
+}
+
+}  // namespace gpt::backend::cuda

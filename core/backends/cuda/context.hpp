@@ -1,0 +1,99 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "core/backends/cuda/driver.hpp"
+
+namespace gpt::backend::cuda {
+
+// The calls on one CUDA context. All but `enter` and `owns` need it current.
+class Context {
+ public:
+  static constexpr const char* method = "CUDA events";
+  struct Saved {
+    bool pushed;
+  };
+  using CaptureMode = CUstreamCaptureMode;
+
+  Context(const Driver& driver, const events::Place& place) noexcept
+      : driver_(driver), handle_(static_cast<CUcontext>(place.context)), ordinal_(place.ordinal) {}
+
+  Result open(Traits* traits) noexcept;
+  void close() noexcept;
+
+  // Ids never repeat, so one call shows that the context is both current and still the same one.
+  Result enter(Saved* saved) noexcept {
+    unsigned long long current = 0;
+    saved->pushed = false;
+    if (id_ && driver_.CtxGetId(nullptr, &current) == CUDA_SUCCESS && current == *id_) [[likely]]
+      return ok;
+    return enter_with_care(saved);
+  }
+  void leave(Saved saved) const noexcept {
+    CUcontext popped = nullptr;
+    if (saved.pushed) driver_.CtxPopCurrent(&popped);
+  }
+
+  Result relax_capture(CaptureMode* callers) const noexcept {
+    *callers = CU_STREAM_CAPTURE_MODE_RELAXED;
+    return GPT_CUDA(driver_, ThreadExchangeStreamCaptureMode, callers);
+  }
+  void restore_capture(CaptureMode callers) const noexcept {
+    driver_.ThreadExchangeStreamCaptureMode(&callers);
+  }
+  Result is_capturing(void* stream, bool* capturing) const noexcept {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    GPT_TRY(GPT_CUDA(driver_, StreamIsCapturing, static_cast<CUstream>(stream), &status));
+    *capturing = status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return ok;
+  }
+
+  Result owns(void* stream, bool* ours) const noexcept;
+  Result create_stream(int priority, void** out) const noexcept;
+  void destroy_stream(void* stream) const noexcept;
+
+  Result create_event(void** out) const noexcept;
+  void destroy_event(void* event) const noexcept;
+  Result record(void* event, void* stream) const noexcept {
+    return GPT_CUDA(driver_, EventRecord, static_cast<CUevent>(event),
+                    static_cast<CUstream>(stream));
+  }
+  Result query(void* event) const noexcept;
+  Result synchronize(void* event) const noexcept;
+  Result elapsed(void* start, void* stop, float* ms) const noexcept;
+
+  Result allocate(uint64_t bytes, uint64_t* address) const noexcept;
+  void free(uint64_t address) const noexcept;
+  Result fill(void* stream, uint64_t address, uint64_t bytes) const noexcept;
+
+  Result allocate_word(events::SharedWord* out) const noexcept;
+  void free_word(const events::SharedWord& word) const noexcept;
+  Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
+
+  Result spin(void* stream, int64_t ns) noexcept;
+
+ private:
+  Result enter_with_care(Saved* saved) noexcept;
+  Result require_same_context() const noexcept;
+  Result require_witness() const noexcept;
+  CUresult read_witness(unsigned long long* id) const noexcept;
+
+  const Driver& driver_;
+  CUcontext handle_;
+  const int32_t ordinal_;
+  // From CUDA 12 on.
+  std::optional<unsigned long long> id_;
+
+  // A destroyed context's handle may crash the driver or name a newer context, so it cannot be
+  // asked whether it lives. An allocation goes with its context, any address may be asked about,
+  // and allocations have ids that never repeat.
+  void* witness_ = nullptr;
+  std::optional<unsigned long long> witness_id_;
+
+  std::mutex spin_mutex_;
+  CUmodule spin_module_ = nullptr;
+  CUfunction spin_kernel_ = nullptr;
+};
+
+}  // namespace gpt::backend::cuda

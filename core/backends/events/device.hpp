@@ -1,0 +1,263 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "core/backends/events/gates.hpp"
+#include "core/backends/events/scope.hpp"
+
+namespace gpt::backend::events {
+
+// A device whose marks are the vendor's events. `Context` makes the vendor's calls.
+template <class Context>
+class EventDevice final : public Device {
+ public:
+  template <class Runtime>
+  EventDevice(const Runtime& runtime, const Place& place) : context_(runtime, place) {
+    traits_.ordinal = place.ordinal;
+    traits_.anchoring = Anchoring::until_completion;
+    traits_.work = Work::exact;
+    traits_.can_adopt = true;
+    traits_.can_flush_cache = true;
+  }
+
+  ~EventDevice() override {
+    clean_up(context_, [&] {
+      if (reference_) context_.destroy_event(reference_);
+      if (anchor_stream_) context_.destroy_stream(anchor_stream_);
+      if (scratch_bytes_ != 0) context_.free(scratch_);
+      gates_.free_words(context_);
+      context_.close();
+    });
+  }
+
+  Result open() noexcept {
+    return within(context_, Capture::relaxed, [&] {
+      GPT_TRY(context_.open(&traits_));
+      // Streams share hardware queues, and a raised priority keeps anchors out of the busy ones.
+      GPT_TRY(context_.create_stream(high_priority, &anchor_stream_));
+      GPT_TRY(context_.create_event(&reference_));
+      return context_.record(reference_, anchor_stream_);
+    });
+  }
+
+  [[nodiscard]] const Traits& traits() const noexcept override { return traits_; }
+  [[nodiscard]] const char* method_name(uint32_t /*method*/) const noexcept override {
+    return Context::method;
+  }
+  Result health() noexcept override {
+    return within(context_, Capture::as_caller, [] { return ok; });
+  }
+
+  Result bind_stream(void* native, Stream* out) noexcept override {
+    if (is_default_stream(native)) {
+      const bool per_thread = reinterpret_cast<uintptr_t>(native) == per_thread_stream;
+      // Both vendors take null for the legacy stream, and HIP before 6.3 takes nothing else.
+      *out = {.handle = per_thread ? native : nullptr,
+              .identity = per_thread ? per_thread_stream : 0,
+              .per_thread = per_thread};
+      return ok;
+    }
+    bool ours = false;
+    GPT_TRY(context_.owns(native, &ours));
+    if (!ours) {
+      return {GPT_ERROR_DEVICE_MISMATCH,
+              "the stream belongs to another device or context than the timer; make a timer on "
+              "that stream"};
+    }
+    *out = {.handle = native, .identity = reinterpret_cast<uintptr_t>(native)};
+    return ok;
+  }
+
+  Result create_stream(Stream* out) noexcept override {
+    void* made = nullptr;
+    GPT_TRY(within(context_, Capture::relaxed, [&] { return context_.create_stream(0, &made); }));
+    *out = {.handle = made, .identity = reinterpret_cast<uintptr_t>(made), .module_flags = own};
+    return ok;
+  }
+
+  void release_stream(const Stream& stream) noexcept override {
+    if (stream.module_flags == own)
+      clean_up(context_, [&] { context_.destroy_stream(stream.handle); });
+  }
+
+  Result create_mark(Mark** out) noexcept override {
+    return contained([&] {
+      auto mark = std::make_unique<EventMark>();
+      GPT_TRY(within(context_, Capture::relaxed,
+                     [&] { return context_.create_event(&mark->own_event); }));
+      *out = mark.release();
+      return ok;
+    });
+  }
+
+  void destroy_mark(Mark* mark) noexcept override {
+    reset(mark);
+    const std::unique_ptr<EventMark> doomed(&of(mark));
+    clean_up(context_, [&] { context_.destroy_event(doomed->own_event); });
+  }
+
+  void reset(Mark* mark) noexcept override {
+    void* const adopted = std::exchange(of(mark).adopted, nullptr);
+    if (std::exchange(of(mark).owns_adopted, false)) [[unlikely]]
+      clean_up(context_, [&] { context_.destroy_event(adopted); });
+  }
+
+  Result place(Mark* mark, const Stream& stream) noexcept override {
+    reset(mark);
+    return enqueue(stream, Capture::as_caller,
+                   [&] { return context_.record(of(mark).own_event, stream.handle); });
+  }
+
+  Result place_anchor(Mark* mark) noexcept override {
+    reset(mark);
+    return within(context_, Capture::as_caller,
+                  [&] { return context_.record(of(mark).own_event, anchor_stream_); });
+  }
+
+  Result adopt(Mark* mark, void* event, gpt_edge /*edge*/, bool owned) noexcept override {
+    GPT_TRY(within(context_, Capture::relaxed, [&] { return require_measurable(event); }));
+    if (event != of(mark).adopted) reset(mark);
+    of(mark).adopted = event;
+    of(mark).owns_adopted |= owned;
+    return ok;
+  }
+
+  Result native_event(Mark* mark, void** event) noexcept override {
+    GPT_TRY(health());
+    *event = of(mark).event();
+    return ok;
+  }
+
+  Result poll(Mark* mark, uint64_t* /*ticks*/) noexcept override {
+    return read([&] { return context_.query(of(mark).event()); });
+  }
+
+  Result block(Mark* mark) noexcept override {
+    return read([&] { return context_.synchronize(of(mark).event()); });
+  }
+
+  Result elapsed(Mark* start, Mark* stop, int64_t* ns) noexcept override {
+    float ms = 0;
+    GPT_TRY(read([&] { return context_.elapsed(of(start).event(), of(stop).event(), &ms); }));
+    *ns = std::llround(static_cast<double>(ms) * 1e6);
+    return ok;
+  }
+
+  // After an error there is no batch, and each read meets the error for itself.
+  void begin_reads() noexcept override {
+    Batch& batch = this_threads_batch();
+    if (!batch.device && batch.visit.begin(context_, Capture::relaxed).status == GPT_OK)
+      batch.device = this;
+    if (batch.device == this) ++batch.depth;
+  }
+
+  void end_reads() noexcept override {
+    Batch& batch = this_threads_batch();
+    if (batch.device != this || --batch.depth > 0) return;
+    batch.device = nullptr;
+    batch.visit.end(context_);
+  }
+
+  Result submit_work(const Stream& stream, int64_t ns, Mark* /*own_start*/,
+                     Mark* /*own_end*/) noexcept override {
+    return enqueue(stream, Capture::relaxed, [&] { return context_.spin(stream.handle, ns); });
+  }
+
+  Result flush_cache(const Stream& stream, uint64_t bytes) noexcept override {
+    return enqueue(stream, Capture::relaxed, [&] {
+      const std::lock_guard guard(scratch_mutex_);
+      if (bytes > scratch_bytes_) {
+        // Freeing waits for the device, so no write to the old memory is left in a queue.
+        if (std::exchange(scratch_bytes_, 0) != 0) context_.free(scratch_);
+        GPT_TRY(context_.allocate(bytes, &scratch_));
+        scratch_bytes_ = bytes;
+      }
+      return bytes == 0 ? ok : context_.fill(stream.handle, scratch_, bytes);
+    });
+  }
+
+  Result close_gate(const Stream& stream, Gate** out) noexcept override {
+    if (!traits_.can_gate) return unsupported;
+    return enqueue(stream, Capture::relaxed,
+                   [&] { return gates_.close(context_, stream.handle, out); });
+  }
+  void open_gate(Gate* gate) noexcept override { Gates<Context>::open(gate); }
+  void release_gate(Gate* gate) noexcept override { Gates<Context>::release(gate); }
+
+ private:
+  static constexpr uint32_t own = 1;
+  static constexpr int high_priority = -1;
+
+  struct EventMark : Mark {
+    void* own_event = nullptr;
+    void* adopted = nullptr;
+    bool owns_adopted = false;
+
+    [[nodiscard]] void* event() const noexcept { return adopted ? adopted : own_event; }
+  };
+
+  struct Batch {
+    const EventDevice* device = nullptr;
+    uint32_t depth = 0;
+    Visit<Context> visit;
+  };
+
+  static EventMark& of(Mark* mark) noexcept { return *static_cast<EventMark*>(mark); }
+
+  static Batch& this_threads_batch() noexcept {
+    thread_local constinit Batch batch;
+    return batch;
+  }
+
+  template <class Body>
+  Result read(Body body) noexcept {
+    return this_threads_batch().device == this ? body() : within(context_, Capture::relaxed, body);
+  }
+
+  // On a capturing stream the vendor's call would succeed, and put our command in the user's graph.
+  template <class Body>
+  Result enqueue(const Stream& stream, Capture capture, Body body) noexcept {
+    return within(context_, capture, [&]() -> Result {
+      bool capturing = false;
+      GPT_TRY(context_.is_capturing(stream.handle, &capturing));
+      if (!capturing) [[likely]]
+        return body();
+      return {GPT_ERROR_CAPTURING,
+              "the stream is being captured into a graph, and captured work has no times; time "
+              "the graph's launch instead"};
+    });
+  }
+
+  // No call tells an event's flags or context, and a query calls an unrecorded event complete.
+  // Measuring refuses all three with one code; against itself, only the context does not matter.
+  Result require_measurable(void* event) noexcept {
+    float ms = 0;
+    const Result from_ours = context_.elapsed(reference_, event, &ms);
+    if (from_ours.status >= GPT_OK) return ok;
+    if (from_ours.status != GPT_ERROR_INVALID_ARGUMENT) return from_ours;
+    if (context_.elapsed(event, event, &ms).status >= GPT_OK) {
+      return {GPT_ERROR_DEVICE_MISMATCH,
+              "the event belongs to another device or context than the timer; adopt it with a "
+              "timer on its own stream"};
+    }
+    return {GPT_ERROR_NO_PROFILING,
+            "the event has timing disabled, or has not been recorded on this device; create it "
+            "without the DisableTiming flag (PyTorch: enable_timing=True), and record it first"};
+  }
+
+  Context context_;
+  Traits traits_;
+  void* anchor_stream_ = nullptr;
+  // A recorded event of this context, to try adopted ones against.
+  void* reference_ = nullptr;
+  Gates<Context> gates_;
+
+  std::mutex scratch_mutex_;
+  uint64_t scratch_ = 0;
+  uint64_t scratch_bytes_ = 0;
+};
+
+}  // namespace gpt::backend::events

@@ -1,0 +1,11 @@
+find_path(GPUTIMER_HIP_INCLUDE_DIR hip/hip_runtime_api.h
+          HINTS ENV ROCM_PATH ENV HIP_PATH PATHS /opt/rocm PATH_SUFFIXES include
+          DOC "The folder that holds hip/hip_runtime_api.h")
+if(NOT GPUTIMER_HIP_INCLUDE_DIR)
+  gputimer_skip_backend(hip "no HIP headers: install ROCm, or Debian's libamdhip64-dev")
+  return()
+endif()
+
+include(../events/sources.cmake)
+gputimer_add_event_backend(hip "${GPUTIMER_HIP_INCLUDE_DIR}" context.cpp module.cpp runtime.cpp)
+target_compile_definitions(gputimer_hip PRIVATE __HIP_PLATFORM_AMD__)

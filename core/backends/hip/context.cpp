@@ -1,0 +1,165 @@
+#include "core/backends/hip/context.hpp"
+
+#include <chrono>
+
+namespace gpt::backend::hip {
+
+Result Context::open(Traits* traits) noexcept {
+  int cache_bytes = 0;
+  int can_wait = 0;
+  GPT_TRY(
+      GPT_HIP(runtime_, DeviceGetAttribute, &cache_bytes, hipDeviceAttributeL2CacheSize, ordinal_));
+  GPT_TRY(GPT_HIP(runtime_, DeviceGetAttribute, &can_wait, hipDeviceAttributeCanUseStreamWaitValue,
+                  ordinal_));
+  GPT_TRY(runtime_.name_device(ordinal_, traits->name, sizeof traits->name));
+  traits->cache_bytes = static_cast<uint64_t>(cache_bytes);
+  traits->resolution_ns = 1000;
+  traits->can_gate = can_wait != 0;
+
+  uint64_t id = 0;
+  GPT_TRY(GPT_HIP(runtime_, Malloc, &witness_, size_t{1}));
+  GPT_TRY(runtime_.check(read_witness(&id), "hipPointerGetAttribute"));
+  witness_id_ = id;
+  return ok;
+}
+
+void Context::close() noexcept {
+  if (witness_) free(reinterpret_cast<uintptr_t>(witness_));
+}
+
+Result Context::enter(Saved* saved) const noexcept {
+  GPT_TRY(require_witness());
+  GPT_TRY(GPT_HIP(runtime_, GetDevice, &saved->ordinal));
+  return saved->ordinal == ordinal_ ? ok : GPT_HIP(runtime_, SetDevice, ordinal_);
+}
+
+void Context::leave(Saved saved) const noexcept {
+  if (saved.ordinal != ordinal_)
+    static_cast<void>(GPT_HIP_CODE(runtime_, SetDevice, saved.ordinal));
+}
+
+Result Context::require_witness() const noexcept {
+  if (!witness_id_) return ok;
+  uint64_t id = 0;
+  const hipError_t code = read_witness(&id);
+  if (code == hipErrorInvalidValue) return events::context_gone;
+  GPT_TRY(runtime_.check(code, "hipPointerGetAttribute"));
+  return id == *witness_id_ ? ok : events::context_gone;
+}
+
+// The runtime writes only 32 bits of the id, so `id` must start as zero.
+hipError_t Context::read_witness(uint64_t* id) const noexcept {
+  return GPT_HIP_CODE(runtime_, PointerGetAttribute, id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, witness_);
+}
+
+Result Context::relax_capture(CaptureMode* callers) const noexcept {
+  *callers = hipStreamCaptureModeRelaxed;
+  return GPT_HIP(runtime_, ThreadExchangeStreamCaptureMode, callers);
+}
+
+void Context::restore_capture(CaptureMode callers) const noexcept {
+  static_cast<void>(GPT_HIP_CODE(runtime_, ThreadExchangeStreamCaptureMode, &callers));
+}
+
+Result Context::is_capturing(void* stream, bool* capturing) const noexcept {
+  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+  GPT_TRY(GPT_HIP(runtime_, StreamIsCapturing, static_cast<hipStream_t>(stream), &status));
+  *capturing = status != hipStreamCaptureStatusNone;
+  return ok;
+}
+
+Result Context::owns(void* stream, bool* ours) const noexcept {
+  events::Place place;
+  GPT_TRY(runtime_.place_of(stream, &place));
+  *ours = place.ordinal == ordinal_;
+  return ok;
+}
+
+Result Context::create_stream(int priority, void** out) const noexcept {
+  hipStream_t stream = nullptr;
+  GPT_TRY(GPT_HIP(runtime_, StreamCreateWithPriority, &stream, hipStreamNonBlocking, priority));
+  *out = stream;
+  return ok;
+}
+
+void Context::destroy_stream(void* stream) const noexcept {
+  static_cast<void>(GPT_HIP_CODE(runtime_, StreamDestroy, static_cast<hipStream_t>(stream)));
+}
+
+// hipEventDisableSystemFence would be cheaper, but the host could then see a point reached before
+// the results of the work ahead of it.
+Result Context::create_event(void** out) const noexcept {
+  hipEvent_t event = nullptr;
+  GPT_TRY(GPT_HIP(runtime_, EventCreateWithFlags, &event, hipEventDefault));
+  *out = event;
+  return ok;
+}
+
+void Context::destroy_event(void* event) const noexcept {
+  static_cast<void>(GPT_HIP_CODE(runtime_, EventDestroy, static_cast<hipEvent_t>(event)));
+}
+
+Result Context::record(void* event, void* stream) const noexcept {
+  return GPT_HIP(runtime_, EventRecord, static_cast<hipEvent_t>(event),
+                 static_cast<hipStream_t>(stream));
+}
+
+// hipEventQuery ruins graph captures whatever the thread's mode, in ways that differ by version,
+// and reads the event's last stream, which may be destroyed. Measuring does neither.
+Result Context::query(void* event) const noexcept {
+  float ms = 0;
+  return elapsed(event, event, &ms);
+}
+
+Result Context::elapsed(void* start, void* stop, float* ms) const noexcept {
+  return GPT_HIP(runtime_, EventElapsedTime, ms, static_cast<hipEvent_t>(start),
+                 static_cast<hipEvent_t>(stop));
+}
+
+Result Context::allocate(uint64_t bytes, uint64_t* address) const noexcept {
+  void* allocated = nullptr;
+  GPT_TRY(GPT_HIP(runtime_, Malloc, &allocated, bytes));
+  *address = reinterpret_cast<uintptr_t>(allocated);
+  return ok;
+}
+
+void Context::free(uint64_t address) const noexcept {
+  static_cast<void>(GPT_HIP_CODE(runtime_, Free, reinterpret_cast<void*>(address)));
+}
+
+Result Context::fill(void* stream, uint64_t address, uint64_t bytes) const noexcept {
+  return GPT_HIP(runtime_, MemsetAsync, reinterpret_cast<void*>(address), 0, bytes,
+                 static_cast<hipStream_t>(stream));
+}
+
+// Signal memory comes only in eight bytes, which the host and the device see at one address.
+Result Context::allocate_word(events::SharedWord* out) const noexcept {
+  void* signal = nullptr;
+  GPT_TRY(GPT_HIP(runtime_, ExtMallocWithFlags, &signal, sizeof(uint64_t), hipMallocSignalMemory));
+  *static_cast<uint64_t*>(signal) = 0;
+  *out = {static_cast<uint32_t*>(signal), reinterpret_cast<uintptr_t>(signal)};
+  return ok;
+}
+
+void Context::free_word(const events::SharedWord& word) const noexcept { free(word.device); }
+
+Result Context::wait_for_word(void* stream, const events::SharedWord& word,
+                              uint32_t least) const noexcept {
+  return GPT_HIP(runtime_, StreamWaitValue32, static_cast<hipStream_t>(stream), word.host, least,
+                 hipStreamWaitValueGte, UINT32_MAX);
+}
+
+// A kernel would need a compiler for each GPU. A callback holds the stream just as well, for `ns`
+// by the host's clock plus the time that the runtime takes to hand over to it and back.
+Result Context::spin(void* stream, int64_t ns) const noexcept {
+  const hipStreamCallback_t hold = [](hipStream_t, hipError_t, void* length) {
+    using Clock = std::chrono::steady_clock;
+    const auto end = Clock::now() + std::chrono::nanoseconds(reinterpret_cast<intptr_t>(length));
+    while (Clock::now() < end) {
+    }
+  };
+  return GPT_HIP(runtime_, StreamAddCallback, static_cast<hipStream_t>(stream), hold,
+                 reinterpret_cast<void*>(ns), 0U);
+}
+
+}  // namespace gpt::backend::hip

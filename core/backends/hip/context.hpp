@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "core/backends/hip/runtime.hpp"
+
+namespace gpt::backend::hip {
+
+// The calls on one HIP device. All but `enter` and `owns` need it current.
+class Context {
+ public:
+  static constexpr const char* method = "HIP events";
+  struct Saved {
+    int ordinal;
+  };
+  using CaptureMode = hipStreamCaptureMode;
+
+  Context(const Runtime& runtime, const events::Place& place) noexcept
+      : runtime_(runtime), ordinal_(place.ordinal) {}
+
+  Result open(Traits* traits) noexcept;
+  void close() noexcept;
+
+  Result enter(Saved* saved) const noexcept;
+  void leave(Saved saved) const noexcept;
+
+  Result relax_capture(CaptureMode* callers) const noexcept;
+  void restore_capture(CaptureMode callers) const noexcept;
+  Result is_capturing(void* stream, bool* capturing) const noexcept;
+
+  Result owns(void* stream, bool* ours) const noexcept;
+  Result create_stream(int priority, void** out) const noexcept;
+  void destroy_stream(void* stream) const noexcept;
+
+  Result create_event(void** out) const noexcept;
+  void destroy_event(void* event) const noexcept;
+  Result record(void* event, void* stream) const noexcept;
+  Result query(void* event) const noexcept;
+  // hipEventSynchronize holds the event's lock, which would stall other readers, so core polls.
+  static Result synchronize(void* /*event*/) noexcept { return unsupported; }
+  Result elapsed(void* start, void* stop, float* ms) const noexcept;
+
+  Result allocate(uint64_t bytes, uint64_t* address) const noexcept;
+  void free(uint64_t address) const noexcept;
+  Result fill(void* stream, uint64_t address, uint64_t bytes) const noexcept;
+
+  Result allocate_word(events::SharedWord* out) const noexcept;
+  void free_word(const events::SharedWord& word) const noexcept;
+  Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
+
+  Result spin(void* stream, int64_t ns) const noexcept;
+
+ private:
+  Result require_witness() const noexcept;
+  hipError_t read_witness(uint64_t* id) const noexcept;
+
+  const Runtime& runtime_;
+  const int32_t ordinal_;
+
+  // Nothing tells of a reset, after which our streams and events may crash the runtime. An
+  // allocation goes with them, any address may be asked about, and allocations have ids.
+  void* witness_ = nullptr;
+  std::optional<uint64_t> witness_id_;
+};
+
+}  // namespace gpt::backend::hip
