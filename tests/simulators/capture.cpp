@@ -1,0 +1,67 @@
+// What graph capture forbids.
+#include <algorithm>
+
+#include "tests/simulators/machine.hpp"
+
+namespace sim {
+namespace {
+
+// Using the legacy stream would make it wait for a stream that is not running.
+bool entangles(const Stream& used, const Stream& capturing) {
+  return used.legacy && capturing.blocking && capturing.context == used.context;
+}
+
+}  // namespace
+
+void Machine::begin_capture(Stream& stream, int mode) {
+  require(!stream.legacy && !stream.capturing, capture_unsupported);
+  stream.capturing = true;
+  stream.capture_ruined = false;
+  stream.capture_mode = mode;
+  stream.captured_commands = 0;
+  stream.capturer = std::this_thread::get_id();
+  captures_.push_back(&stream);
+}
+
+int Machine::end_capture(Stream& stream) {
+  require(std::exchange(stream.capturing, false), invalid_value);
+  std::erase(captures_, &stream);
+  return stream.capture_ruined ? -1 : stream.captured_commands;
+}
+
+int Machine::capture_status(Stream& stream) {
+  for (const Stream* other : captures_) require(!entangles(stream, *other), capture_implicit);
+  return !stream.capturing ? 0 : stream.capture_ruined ? 2 : 1;
+}
+
+bool Machine::capture(Stream& stream) {
+  for (Stream* other : captures_) {
+    if (entangles(stream, *other)) ruin(*other, capture_implicit);
+  }
+  if (!stream.capturing) return false;
+  require(!stream.capture_ruined, capture_invalidated);
+  ++stream.captured_commands;
+  return true;
+}
+
+void Machine::unsafe_call(int mode) {
+  if (mode == relaxed_mode) return;
+  for (Stream* stream : captures_) {
+    const bool forbids = stream->capturer == std::this_thread::get_id()
+                             ? stream->capture_mode != relaxed_mode
+                             : stream->capture_mode == global_mode && mode == global_mode;
+    if (forbids) ruin(*stream, capture_unsupported);
+  }
+}
+
+void Machine::require_uncaptured(Event& event) {
+  if (event.captured && event.last_stream->capturing) ruin(*event.last_stream, captured_event);
+  require(!event.captured, invalid_value);
+}
+
+void Machine::ruin(Stream& stream, int code) {
+  stream.capture_ruined = true;
+  violate("a graph capture is invalidated", code);
+}
+
+}  // namespace sim

@@ -1,0 +1,373 @@
+// A libcuda over the simulated machine. Where NVIDIA's documents are silent it is strict: every
+// event call needs the event's context current, and any use of a dead handle is a violation.
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#pragma GCC visibility pop
+#include <cudaTypedefs.h>
+
+#include <cstdio>
+#include <string_view>
+
+#include "tests/simulators/calls.hpp"
+
+using namespace sim;
+
+const Vendor sim::vendor{"cuda", "Simulated CUDA device", "13.0", true};
+
+#define CALL_AS(kind) \
+  return CallSite{__func__, Call::kind} | [&]([[maybe_unused]] Machine & machine)
+#define CALL CALL_AS(plain)
+
+// The header's macros give most of these functions a _v2, which is not part of the counted name.
+#undef cuCtxPopCurrent
+#undef cuCtxPushCurrent
+#undef cuEventDestroy
+#undef cuEventElapsedTime
+#undef cuGetProcAddress
+#undef cuMemAlloc
+#undef cuMemFree
+#undef cuMemHostGetDevicePointer
+#undef cuMemsetD8Async
+#undef cuStreamDestroy
+#undef cuStreamWaitValue32
+
+namespace {
+
+struct CallSite {
+  const char* name;
+  Call kind;
+
+  template <class Body>
+  CUresult operator|(Body body) const {
+    return static_cast<CUresult>(vendor_call(name, kind, body));
+  }
+};
+
+Event& current_event(Machine& machine, CUevent handle) {
+  Event& event = machine.event(handle);
+  require(event.context == &machine.current(), invalid_handle);
+  return event;
+}
+
+Stream& current_stream(Machine& machine, CUstream handle) {
+  Stream& stream = machine.stream(handle);
+  require(stream.context == &machine.current(), invalid_handle);
+  return stream;
+}
+
+// These are reached through cuGetProcAddress alone.
+namespace entry {
+
+CUresult cuGetErrorName(CUresult code, const char** name) {
+  *name = code == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : nullptr;
+  return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuInit(unsigned flags) {
+  CALL_AS(before_start) {
+    require(flags == 0, invalid_value);
+    require(machine.device_count > 0, no_device);
+    machine.start();
+  };
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  CALL { *count = machine.device_count; };
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  CALL { *device = machine.primary(ordinal).device; };
+}
+
+CUresult cuDeviceGetName(char* name, int capacity, CUdevice device) {
+  CALL {
+    std::snprintf(name, capacity, "%s %d", vendor.device_name, machine.primary(device).device);
+  };
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  CALL {
+    machine.primary(device);
+    require(attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, invalid_value);
+    *value = static_cast<int>(machine.settings.cache_bytes);
+  };
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
+  CALL {
+    *flags = 0;
+    *active = machine.primary(device).id != 0;
+  };
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  CALL { *context = reinterpret_cast<CUcontext>(&machine.activate_primary(device)); };
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  CALL { *context = reinterpret_cast<CUcontext>(machine.current_or_null()); };
+}
+
+Context& live_current(Machine& machine) {
+  Context* context = machine.current_or_null();
+  require(context != nullptr, invalid_context);
+  require(context->id != 0, context_destroyed);
+  return *context;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  CALL { *device = live_current(machine).device; };
+}
+
+CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
+  CALL {
+    *id = handle ? reinterpret_cast<Context*>(handle)->id : live_current(machine).id;
+    if (*id == 0) machine.violate("the context is destroyed", context_destroyed);
+  };
+}
+
+CUresult cuCtxPushCurrent(CUcontext handle) {
+  CALL {
+    auto* context = reinterpret_cast<Context*>(handle);
+    ThreadState& thread = this_thread();
+    require(context != nullptr, invalid_value);
+    if (context->id == 0) machine.violate("the context is destroyed", context_destroyed);
+    if (thread.depth == std::ssize(thread.contexts)) machine.violate("no pops", invalid_value);
+    thread.contexts[thread.depth++] = context;
+  };
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  CALL_AS(undoing) {
+    ThreadState& thread = this_thread();
+    if (thread.depth == 0) machine.violate("no context is current", invalid_context);
+    *context = reinterpret_cast<CUcontext>(thread.contexts[--thread.depth]);
+  };
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  const Call kind = this_thread().capture_mode == relaxed_mode ? Call::undoing : Call::plain;
+  return CallSite{__func__, kind} | [&](Machine&) {
+    *mode = static_cast<CUstreamCaptureMode>(std::exchange(this_thread().capture_mode, *mode));
+  };
+}
+
+CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int /*priority*/) {
+  CALL {
+    *stream = reinterpret_cast<CUstream>(
+        &machine.create_stream(machine.current(), flags != CU_STREAM_NON_BLOCKING, true));
+  };
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+  CALL_AS(undoing) { current_stream(machine, stream).destroyed = true; };
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  CALL { *context = reinterpret_cast<CUcontext>(machine.stream(stream).context); };
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  CALL {
+    *status =
+        static_cast<CUstreamCaptureStatus>(machine.capture_status(current_stream(machine, stream)));
+  };
+}
+
+CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr word, cuuint32_t value, unsigned flags) {
+  CALL {
+    require(flags == CU_STREAM_WAIT_VALUE_GEQ, invalid_value);
+    machine.wait_for_word(current_stream(machine, stream), word, value);
+  };
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  CALL {
+    const bool timing = (flags & CU_EVENT_DISABLE_TIMING) == 0;
+    *event = reinterpret_cast<CUevent>(&machine.create_event(machine.current(), timing, true));
+  };
+}
+
+CUresult cuEventDestroy(CUevent event) {
+  CALL_AS(undoing) { current_event(machine, event).destroyed = true; };
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  CALL { machine.record(current_event(machine, event), machine.stream(stream)); };
+}
+
+CUresult cuEventQuery(CUevent handle) {
+  CALL {
+    Event& event = current_event(machine, handle);
+    machine.require_uncaptured(event);
+    machine.unsafe_call();
+    return machine.complete(event) ? success : not_ready;
+  };
+}
+
+CUresult cuEventSynchronize(CUevent handle) {
+  CALL {
+    Event& event = current_event(machine, handle);
+    machine.require_uncaptured(event);
+    machine.unsafe_call();
+    ++machine.waits;
+    machine.wait_until(*event.context, [&] { return event.reached_ns; });
+    machine.require_working(*event.context);
+  };
+}
+
+CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent stop) {
+  CALL {
+    machine.current();
+    machine.unsafe_call();
+    return machine.elapsed(machine.event(start), machine.event(stop), ms);
+  };
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+  CALL {
+    *address = reinterpret_cast<CUdeviceptr>(machine.allocate(machine.current(), bytes, false));
+  };
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  CALL_AS(undoing) { machine.free(address); };
+}
+
+CUresult cuMemHostAlloc(void** host, size_t bytes, unsigned flags) {
+  CALL {
+    *host = machine.allocate(machine.current(), bytes, (flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0);
+  };
+}
+
+CUresult cuMemFreeHost(void* host) {
+  CALL_AS(undoing) { machine.free(reinterpret_cast<uintptr_t>(host)); };
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* host, unsigned flags) {
+  CALL {
+    const Allocation* allocation = machine.allocation_at(reinterpret_cast<uintptr_t>(host));
+    require(allocation && allocation->mapped && flags == 0, invalid_value);
+    *address = reinterpret_cast<CUdeviceptr>(host);
+  };
+}
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  CALL {
+    const Allocation* allocation = machine.allocation_at(address);
+    require(allocation && attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID, invalid_value);
+    *static_cast<unsigned long long*>(value) = allocation->id;
+  };
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char /*value*/, size_t bytes,
+                         CUstream stream) {
+  CALL { machine.fill(current_stream(machine, stream), address, bytes); };
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  CALL {
+    const auto* text = static_cast<const char*>(image);
+    require(std::string_view(text).find("%globaltimer") != std::string_view::npos, invalid_ptx);
+    *module = reinterpret_cast<CUmodule>(&machine.load_module(machine.current(), text));
+  };
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  CALL_AS(undoing) { machine.checked<Module>(module, "the module is unloaded").destroyed = true; };
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
+  CALL {
+    const Module& module = machine.checked<Module>(handle, "the module is unloaded");
+    require(module.text.find(std::string(".entry ") + name + "(") != std::string::npos, not_found);
+    *function = reinterpret_cast<CUfunction>(handle);
+  };
+}
+
+// Every kernel spins for as many nanoseconds as its first argument says.
+CUresult cuLaunchKernel(CUfunction function, unsigned /*grid_x*/, unsigned /*grid_y*/,
+                        unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
+                        unsigned /*block_z*/, unsigned /*shared_bytes*/, CUstream handle,
+                        void** arguments, void** /*extra*/) {
+  CALL {
+    Stream& stream = current_stream(machine, handle);
+    const Module& module = machine.checked<Module>(function, "the module is unloaded");
+    require(module.context == stream.context, invalid_handle);
+    machine.launch(stream, *static_cast<int64_t*>(arguments[0]));
+  };
+}
+
+}  // namespace entry
+
+// A signature serves from `since` until the version that replaced it, if one has.
+struct Symbol {
+  std::string_view name;
+  void* address;
+  int since;
+  int replaced_in;
+};
+
+#define SYMBOL_UNTIL(name, since, until) \
+  Symbol { #name, reinterpret_cast < void*>(PFN_##name##_v##since{entry::name}), since, until }
+#define SYMBOL(name, since) SYMBOL_UNTIL(name, since, INT32_MAX)
+
+const Symbol symbols[] = {
+    SYMBOL(cuCtxGetCurrent, 4000),
+    SYMBOL_UNTIL(cuCtxGetDevice, 2000, 13000),
+    SYMBOL(cuCtxGetId, 12000),
+    SYMBOL(cuCtxPopCurrent, 4000),
+    SYMBOL(cuCtxPushCurrent, 4000),
+    SYMBOL(cuDeviceGet, 2000),
+    SYMBOL(cuDeviceGetAttribute, 2000),
+    SYMBOL(cuDeviceGetCount, 2000),
+    SYMBOL(cuDeviceGetName, 2000),
+    SYMBOL(cuDevicePrimaryCtxGetState, 7000),
+    SYMBOL(cuDevicePrimaryCtxRetain, 7000),
+    SYMBOL(cuEventCreate, 2000),
+    SYMBOL(cuEventDestroy, 4000),
+    SYMBOL(cuEventElapsedTime, 2000),
+    SYMBOL(cuEventQuery, 2000),
+    SYMBOL(cuEventRecord, 2000),
+    SYMBOL(cuEventSynchronize, 2000),
+    SYMBOL(cuGetErrorName, 6000),
+    SYMBOL(cuInit, 2000),
+    SYMBOL(cuLaunchKernel, 4000),
+    SYMBOL(cuMemAlloc, 3020),
+    SYMBOL(cuMemFree, 3020),
+    SYMBOL(cuMemFreeHost, 2000),
+    SYMBOL(cuMemHostAlloc, 2020),
+    SYMBOL(cuMemHostGetDevicePointer, 3020),
+    SYMBOL(cuMemsetD8Async, 3020),
+    SYMBOL(cuModuleGetFunction, 2000),
+    SYMBOL(cuModuleLoadData, 2000),
+    SYMBOL(cuModuleUnload, 2000),
+    SYMBOL(cuPointerGetAttribute, 4000),
+    SYMBOL(cuStreamCreateWithPriority, 5050),
+    SYMBOL(cuStreamDestroy, 4000),
+    SYMBOL_UNTIL(cuStreamGetCtx, 9020, 12050),
+    SYMBOL(cuStreamIsCapturing, 10000),
+    SYMBOL(cuStreamWaitValue32, 11070),
+    SYMBOL(cuThreadExchangeStreamCaptureMode, 10010),
+};
+
+}  // namespace
+
+CUresult cuDriverGetVersion(int* version) {
+  CALL_AS(before_start) { *version = machine.version; };
+}
+
+extern "C" [[gnu::visibility("default")]] CUresult cuGetProcAddress(const char* name,
+                                                                    void** address, int version,
+                                                                    cuuint64_t flags) {
+  CALL_AS(before_start) {
+    require(version <= machine.version, invalid_value);
+    require(flags != CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, invalid_value);
+    *address = nullptr;
+    for (const Symbol& symbol : symbols) {
+      if (symbol.name != name || version < symbol.since) continue;
+      if (version >= symbol.replaced_in) machine.violate("another signature", invalid_value);
+      *address = symbol.address;
+    }
+  };
+}
