@@ -14,6 +14,7 @@ enum class Kind : uint8_t {
   device_point = 0xA2,
   counter_point = 0xA3,
   os_clock_point = 0xA4,
+  bench = 0xB1,
 };
 
 // A handle is a kind, a generation and an index, from the top bit down.

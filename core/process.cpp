@@ -8,13 +8,18 @@
 namespace gpt::process {
 namespace {
 
-constinit std::atomic<void (*)() noexcept> last_call_before_exit{nullptr};
+using LastCall = void (*)() noexcept;
+
+// One for each part of core that needs one.
+constinit std::atomic<LastCall> last_calls[4]{};
 
 [[maybe_unused]] const bool counts_forks =
     os::on_fork(nullptr, nullptr, [] { ++detail::generation; });
 
 void on_exit() {
-  if (const auto last_call = last_call_before_exit.exchange(nullptr)) last_call();
+  for (std::atomic<LastCall>& slot : last_calls) {
+    if (const LastCall last_call = slot.exchange(nullptr)) last_call();
+  }
   detail::exiting = true;
 }
 
@@ -38,7 +43,10 @@ void watch_for_exit() noexcept {
 }
 
 void before_drivers_exit(void (*last_call)() noexcept) noexcept {
-  last_call_before_exit = last_call;
+  for (std::atomic<LastCall>& slot : last_calls) {
+    LastCall held = nullptr;
+    if (slot.compare_exchange_strong(held, last_call) || held == last_call) return;
+  }
 }
 
 }  // namespace gpt::process

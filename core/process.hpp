@@ -24,7 +24,7 @@ inline bool driver_usable(uint32_t started_in) noexcept {
 // Call once a driver has started. Exit handlers run newest first, so ours then precedes its own.
 void watch_for_exit() noexcept;
 
-// Sets the function that gets a last chance to call drivers as the process exits.
+// Gives the function one last chance to call drivers as the process exits.
 void before_drivers_exit(void (*last_call)() noexcept) noexcept;
 
 }  // namespace gpt::process

@@ -12,6 +12,7 @@
 #define GPUTIMER_H
 
 #include "gputimer/base.h"
+#include "gputimer/bench.h"
 #include "gputimer/check.h"
 #include "gputimer/devices.h"
 #include "gputimer/points.h"

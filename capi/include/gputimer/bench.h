@@ -1,0 +1,210 @@
+/* Bench: the time of a piece of work, and a verdict on one candidate against another.
+ * Include <gputimer.h>, not this file.
+ *
+ * You drive the loop, and the library decides what runs, how often, and when to stop:
+ *
+ *   gpt_bench_create(timer, NULL, &bench);
+ *   gpt_bench_add(bench, "old", 0, 0);
+ *   gpt_bench_add(bench, "new", 0, 0);
+ *   gpt_bench_step step = {sizeof step};
+ *   while (gpt_bench_next(bench, &step) == GPT_OK && step.action == GPT_BENCH_RUN) {
+ *     (untimed setup goes here)
+ *     gpt_bench_start(bench);
+ *     for (uint32_t call = 0; call < step.calls; ++call) launch(step.candidate);
+ *     gpt_bench_stop(bench);
+ *   }
+ *   gpt_bench_get_result(bench, 1, &result);
+ *   gpt_bench_destroy(bench);
+ *
+ * Calls on one bench take turns. A call that fails, or is never made, cannot leave the stream
+ * held: a watchdog thread, which ends with the bench, opens any gate within half a second. */
+#ifndef GPUTIMER_BENCH_H
+#define GPUTIMER_BENCH_H
+
+#include "devices.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An id of 0 is the null bench. */
+typedef struct {
+  uint64_t id;
+} gpt_bench;
+
+typedef int32_t gpt_cache;
+enum {
+  GPT_CACHE_DEFAULT = 0, /* cold on a device that can flush its cache; warm on the CPU */
+  GPT_CACHE_COLD = 1,    /* twice the last-level cache is overwritten before each sample */
+  GPT_CACHE_WARM = 2
+};
+
+/* Zero asks for the default, in every field. */
+typedef struct {
+  size_t size;
+  gpt_cache cache;
+  /* Take exactly this many samples, up to 1,000,000, instead of stopping when the answer is known.
+   */
+  uint32_t samples;
+  /* Calls in each sample. By default, work too short for the timer is repeated if the cache is
+   * warm. Set 1 if your setup must come before every call. */
+  uint32_t batch;
+  /* Seeds the order of the candidates. By default it differs from run to run. */
+  uint32_t seed;
+  /* How close to the time its 95% interval must be. Default 0.01, which is 1%. */
+  double precision;
+  /* Candidates that differ by less than this are the same. Default 0.01. */
+  double tolerance;
+  /* The least warm-up; it goes on while the time is still falling. Default 5 ms. */
+  int64_t warmup_ns;
+  /* No round of samples begins later than this after the least warm-up. The default is 1 s, and
+   * 0.1 s more for each candidate after the second; slow work may take ten times that to reach an
+   * interval. With `samples` there is no limit by default. */
+  int64_t time_limit_ns;
+  /* Stop sampling a candidate whose best call takes longer than this. */
+  int64_t give_up_ns;
+  /* The same for one, other than the first, that is this many times slower than the fastest. */
+  double give_up_ratio;
+  /* How long the stream may be held for one sample. Default 0.2 to 0.5 s, by the host's cost. */
+  int64_t gate_timeout_ns;
+  /* Nonzero if several ranks run this bench together, with the same options and candidates. The
+   * loop then gets GPT_BENCH_REDUCE steps. Each sample counts as that of its slowest rank, so all
+   * ranks make the same calls and get the same times and verdicts. */
+  int64_t collective;
+} gpt_bench_options;
+
+/* A bench on the timer's stream. `options` may be NULL. Nothing runs yet.
+ * GPT_ERROR_UNSUPPORTED where the library cannot submit work, as on Vulkan. */
+GPT_API gpt_status gpt_bench_create(gpt_timer timer, const gpt_bench_options* options,
+                                    gpt_bench* out);
+
+/* Opens the gate at once if it is closed, and does not wait for the device. Null succeeds. */
+GPT_API gpt_status gpt_bench_destroy(gpt_bench bench);
+
+/* Adds a candidate, before the first gpt_bench_next; there may be 10,000. They are numbered from 0,
+ * and the others are compared with the first. `name` is UTF-8, is copied and must be new. `bytes`
+ * and `flops` are what one call moves and computes, for throughput, or 0. */
+GPT_API gpt_status gpt_bench_add(gpt_bench bench, const char* name, double bytes, double flops);
+
+typedef int32_t gpt_bench_action;
+enum {
+  GPT_BENCH_DONE = 0,  /* the results are ready */
+  GPT_BENCH_RUN = 1,   /* start, call `candidate` `calls` times, stop */
+  GPT_BENCH_REDUCE = 2 /* replace each of `values` with its maximum over all ranks */
+};
+
+typedef struct {
+  size_t size;
+  gpt_bench_action action;
+  uint32_t candidate;
+  uint32_t calls;
+  uint32_t value_count;
+  double* values; /* valid until the next call on this bench */
+} gpt_bench_step;
+
+/* Waits for the last sample, and says what to do now. After GPT_ERROR_WORK_FAILED you may call
+ * gpt_bench_fail and go on. */
+GPT_API gpt_status gpt_bench_next(gpt_bench bench, gpt_bench_step* step);
+
+/* Flushes the cache, holds the stream behind a gate and marks the start. Queue the work next. */
+GPT_API gpt_status gpt_bench_start(gpt_bench bench);
+
+/* Marks the end and opens the gate, even if it fails. Does not wait. */
+GPT_API gpt_status gpt_bench_stop(gpt_bench bench);
+
+/* Optional, for a caller that must stay responsive: GPT_OK once gpt_bench_next would not wait,
+ * GPT_NOT_READY after `timeout_ns`. A negative timeout means no limit. */
+GPT_API gpt_status gpt_bench_wait(gpt_bench bench, int64_t timeout_ns);
+
+/* Records that the candidate of the current GPT_BENCH_RUN step failed, before or after its start or
+ * stop, and opens the gate. Go on with gpt_bench_next. `reason` is copied. */
+GPT_API gpt_status gpt_bench_fail(gpt_bench bench, const char* reason);
+
+/* Bits of gpt_bench_result.flags: reasons to doubt it. gpt_bench_flag_advice explains each. */
+enum {
+  GPT_BENCH_NOT_CONVERGED = 1,
+  GPT_BENCH_DRIFT = 2,
+  GPT_BENCH_TWO_MODES = 4,
+  GPT_BENCH_GATE_OPENED = 8,
+  GPT_BENCH_UNGATED = 16,
+  GPT_BENCH_NO_WORK = 32,
+  GPT_BENCH_LAUNCH_BOUND = 64,
+  GPT_BENCH_BELOW_RESOLUTION = 128,
+  GPT_BENCH_BAD_TIMESTAMPS = 256,
+  GPT_BENCH_GAVE_UP = 512
+};
+
+typedef int32_t gpt_verdict;
+enum {
+  GPT_VERDICT_UNDECIDED = 0, /* the ratio's interval reaches across an edge of the tolerance */
+  GPT_VERDICT_SAME = 1,      /* it lies within the tolerance; also the first candidate's verdict */
+  GPT_VERDICT_FASTER = 2,
+  GPT_VERDICT_SLOWER = 3,
+  GPT_VERDICT_FAILED = 4
+};
+
+/* Times are for one call, without the marks' own cost. What is unknown is NaN. The pointers are
+ * never null, and are valid until the bench is destroyed. */
+typedef struct {
+  size_t size;
+  const char* name;
+  const char* error; /* why the candidate failed, or "" */
+
+  double ns;     /* the median */
+  double low_ns; /* a 95% interval on it, which assumes no distribution */
+  double high_ns;
+  double host_ns;           /* the median host time to queue a call */
+  const double* samples_ns; /* in the order taken, outliers included */
+  size_t sample_count;
+  double bytes_per_second;
+  double flops_per_second;
+  uint32_t flags; /* GPT_BENCH_* bits */
+
+  gpt_verdict verdict; /* against the first candidate */
+  double ratio;        /* this time over the first candidate's: the median over the rounds */
+  double ratio_low;    /* a 99% interval on it */
+  double ratio_high;
+  double tolerance;
+  uint32_t rank; /* 0 for the fastest; those that failed or showed no work come last */
+
+  uint32_t batch;           /* calls in each sample */
+  uint32_t warmup_samples;  /* taken before those above */
+  uint32_t invalid_samples; /* left out for reversed or impossible timestamps */
+  gpt_cache cache;          /* cold or warm */
+  int32_t gated;            /* 1 if the stream was held while each sample was queued */
+  double overhead_ns;       /* an empty pair of marks, which was taken off each sample */
+  const char* backend;      /* these three as in gpt_timer_info */
+  const char* device;
+  const char* method;
+} gpt_bench_result;
+
+/* A candidate's result, once the bench is done. It no longer needs the timer. */
+GPT_API gpt_status gpt_bench_get_result(gpt_bench bench, size_t candidate,
+                                        gpt_bench_result* result);
+
+typedef int32_t gpt_bench_layout;
+enum {
+  GPT_BENCH_AS_TEXT = 0,       /* each result in a few lines, with its flags in words */
+  GPT_BENCH_AS_COMPARISON = 1, /* a table with ratios and verdicts; the first is the baseline */
+  GPT_BENCH_AS_TABLE = 2,      /* a table of unrelated results, such as a sweep's */
+  GPT_BENCH_AS_JSON = 3        /* what Google Benchmark's tools read; cpu_time is host_ns */
+};
+
+/* Lays out an array of results, which may come from several benches or be copies of your own.
+ * `*length` is the whole text's, without its terminator. As with snprintf, the text is cut to fit
+ * `capacity`, and `buffer` may be NULL if that is 0. */
+GPT_API gpt_status gpt_bench_format(const gpt_bench_result* results, size_t count,
+                                    gpt_bench_layout layout, char* buffer, size_t capacity,
+                                    size_t* length);
+
+/* Static strings, or NULL for an unknown value: a flag's name, such as "no_work"; what it means
+ * and what to do; and a verdict's name, such as "faster". */
+GPT_API const char* gpt_bench_flag_name(uint32_t flag);
+GPT_API const char* gpt_bench_flag_advice(uint32_t flag);
+GPT_API const char* gpt_verdict_name(gpt_verdict verdict);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

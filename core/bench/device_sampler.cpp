@@ -1,0 +1,88 @@
+// A sample is queued as: flush, gate, mark, mark, work, mark. The first two marks are the empty
+// pair, which is thus measured in the very conditions of the work.
+#include "core/bench/gatekeeper.hpp"
+#include "core/bench/sampler.hpp"
+
+namespace gpt::bench {
+namespace {
+
+class DeviceSampler final : public Sampler {
+ public:
+  DeviceSampler(std::shared_ptr<Timer> timer, uint64_t flush_bytes)
+      : timer_(std::move(timer)), flush_bytes_(flush_bytes) {}
+
+  void start(const Order& order) override {
+    const backend::Stream& stream = *timer_->stream;
+    if (flush_bytes_ != 0 && !order.first_call) {
+      check(device_.module().flush_cache(stream, flush_bytes_));
+    }
+    lost_gate_ = order.gated && !gatekeeper_.close(stream, order.gate_timeout_ns);
+    device_.place(*before_, stream);
+    device_.place(*start_, stream);
+    started_ns_ = os::now_ns();
+  }
+
+  void stop() override {
+    host_ns_ = os::now_ns() - started_ns_;
+    device_.place(*stop_, *timer_->stream);
+    if (!gatekeeper_.open()) lost_gate_ = true;
+  }
+
+  void abandon() noexcept override { gatekeeper_.open(); }
+
+  bool wait(int64_t timeout_ns) override {
+    return unless_stamps_are_bad([&] { return device_.wait(*stop_, timeout_ns); }).value_or(true);
+  }
+
+  Reading read() override {
+    Reading reading = unless_stamps_are_bad([&] {
+                        return Reading{.ns = ns_between(start_, stop_),
+                                       .empty_ns = ns_between(before_, start_),
+                                       .host_ns = static_cast<double>(host_ns_)};
+                      }).value_or(Reading{.outcome = outcome::bad_timestamp});
+    if (reading.ns < 0) reading.outcome = outcome::bad_timestamp;
+    if (lost_gate_) reading.outcome = outcome::gate_opened;
+    return reading;
+  }
+
+ private:
+  // One false stamp spoils one sample, not the bench.
+  template <class Read>
+  static auto unless_stamps_are_bad(Read read) -> std::optional<decltype(read())> {
+    try {
+      return read();
+    } catch (const Failure& failure) {
+      if (failure.status() != GPT_ERROR_BAD_TIMESTAMP) throw;
+      return std::nullopt;
+    }
+  }
+
+  double ns_between(const MarkRef& from, const MarkRef& to) {
+    for (;;) {
+      if (const auto ns = device_.elapsed_ns(*from, *to)) return static_cast<double>(*ns);
+      device_.wait(*to, -1);
+      device_.wait(*from, -1);
+    }
+  }
+
+  const std::shared_ptr<Timer> timer_;
+  Device& device_ = *timer_->device;
+  const uint64_t flush_bytes_;
+  const MarkRef before_{timer_->device};
+  const MarkRef start_{timer_->device};
+  const MarkRef stop_{timer_->device};
+  // After the marks, so that it opens before they go: OpenCL forbids releases behind a closed gate.
+  Gatekeeper gatekeeper_{device_};
+
+  bool lost_gate_ = false;
+  int64_t started_ns_ = 0;
+  int64_t host_ns_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_device_sampler(std::shared_ptr<Timer> timer, uint64_t flush_bytes) {
+  return std::make_unique<DeviceSampler>(std::move(timer), flush_bytes);
+}
+
+}  // namespace gpt::bench

@@ -1,0 +1,47 @@
+// What passes between the policy, which has no device and no clock, and a sampler, which has both.
+//
+// What a sampler reports is made of doubles, each defined so that the greater is the worse. The
+// ranks of a collective take the maximum of each, and their policies then cannot disagree.
+#pragma once
+
+#include <cstdint>
+
+namespace gpt::bench {
+
+struct Instrument {
+  double resolution_ns = 1;
+  // These three are 0 or 1.
+  double asynchronous = 0;
+  double lacks_gate = 0;
+  double cold = 0;
+  double seed = 0;
+};
+
+struct Order {
+  uint32_t candidate = 0;
+  uint32_t calls = 1;
+  // A candidate's first call may compile or load it. It is not held, and its time is not used.
+  bool first_call = false;
+  bool gated = false;
+  int64_t gate_timeout_ns = 0;
+};
+
+namespace outcome {
+inline constexpr double good = 0;
+inline constexpr double bad_timestamp = 1;
+inline constexpr double gate_opened = 2;
+inline constexpr double failed = 3;
+}  // namespace outcome
+
+struct Reading {
+  double outcome = outcome::good;
+  // Between the marks around all the calls, and between two with nothing in between.
+  double ns = 0;
+  double empty_ns = 0;
+  // What the host took to make the calls.
+  double host_ns = 0;
+  // The host's time since the bench began.
+  double clock_ns = 0;
+};
+
+}  // namespace gpt::bench

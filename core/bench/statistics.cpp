@@ -1,0 +1,114 @@
+#include "core/bench/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpt::bench {
+namespace {
+
+double median_of_sorted(std::span<const double> sorted) {
+  if (sorted.empty()) return unknown;
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+double middle_half_width(std::span<const double> sorted) {
+  const size_t quarter = sorted.size() / 4;
+  return sorted[sorted.size() - 1 - quarter] - sorted[quarter];
+}
+
+// The number of samples below the true median is binomial, whatever their distribution. This is
+// how many may be left out at each end while the chance of passing it stays within `tail`.
+size_t samples_outside(size_t count, double tail) {
+  const auto n = static_cast<double>(count);
+  // In logarithms, because 2^-n underflows at about a thousand samples.
+  double log_chance = -n * std::log(2.0);
+  double total = std::exp(log_chance);
+  for (size_t outside = 0;; ++outside) {
+    const auto k = static_cast<double>(outside);
+    log_chance += std::log((n - k) / (k + 1));
+    total += std::exp(log_chance);
+    if (total > tail) return outside;
+  }
+}
+
+std::vector<double> sorted_copy(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
+}  // namespace
+
+double Estimate::doubt() const noexcept { return std::max(value - low, high - value); }
+
+Estimate Estimate::widened(double least_doubt) const noexcept {
+  if (std::isnan(value)) return {};
+  return {value, std::max(0.0, std::min(low, value - least_doubt)),
+          std::max(high, value + least_doubt)};
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return median_of_sorted(values);
+}
+
+Estimate estimate_median(std::vector<double> values, double confidence) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const size_t outside = samples_outside(values.size(), (1 - confidence) / 2);
+  return {median_of_sorted(values), values[outside], values[values.size() - 1 - outside]};
+}
+
+Trend trend_of(std::span<const double> series) {
+  const size_t part = std::max<size_t>(3, series.size() / 3);
+  if (series.size() < 2 * part) return {};
+  const std::vector<double> early = sorted_copy(series.first(part));
+  const std::vector<double> late = sorted_copy(series.last(part));
+  const double typical = median_of_sorted(sorted_copy(series));
+  if (typical <= 0) return {};
+
+  // Mann and Whitney's test: the share of pairs in which the late sample is the greater.
+  double rises = 0;
+  for (const double value : late) {
+    const auto ties = std::ranges::equal_range(early, value);
+    rises += static_cast<double>(ties.begin() - early.begin() + ties.end() - early.begin()) / 2;
+  }
+  const auto n = static_cast<double>(part);
+  const double lead = std::abs(rises / (n * n) - 0.5);
+
+  // Successive timings are not independent, so on a long series the test alone would find a trend
+  // in any slight wander. Four pairs in five must agree as well.
+  constexpr double least_lead = 0.3;
+  return {(median_of_sorted(late) - median_of_sorted(early)) / typical,
+          lead < least_lead ? 0 : lead * n / std::sqrt((2 * n + 1) / 12)};
+}
+
+bool has_two_modes(std::vector<double> values, double least_gap) {
+  constexpr size_t fewest_values = 12;
+  if (values.size() < fewest_values) return false;
+  std::ranges::sort(values);
+  const std::span<const double> sorted = values;
+  const size_t smallest_group = std::max<size_t>(3, sorted.size() * 15 / 100);
+  // A few values may lie in the gap.
+  const size_t strays = sorted.size() / 25;
+
+  for (size_t split = smallest_group; split + strays + smallest_group <= sorted.size(); ++split) {
+    const auto lower = sorted.first(split);
+    const auto upper = sorted.subspan(split + strays);
+    const double width = std::max(middle_half_width(lower), middle_half_width(upper));
+    if (upper.front() - lower.back() > std::max(least_gap, 3 * width)) return true;
+  }
+  return false;
+}
+
+double finest_step(std::vector<double> values) {
+  std::ranges::sort(values);
+  double step = std::numeric_limits<double>::infinity();
+  for (size_t index = 1; index < values.size(); ++index) {
+    if (values[index] != values[index - 1])
+      step = std::min(step, values[index] - values[index - 1]);
+  }
+  return step;
+}
+
+}  // namespace gpt::bench

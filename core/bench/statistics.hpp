@@ -1,0 +1,50 @@
+// Statistics on plain numbers. None of it assumes a distribution, since timings have none.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace gpt::bench {
+
+inline constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+// With fewer samples than these, even the extremes are no such interval on the median.
+inline constexpr size_t samples_for_95_percent = 6;
+inline constexpr size_t samples_for_99_percent = 8;
+
+struct Estimate {
+  double value = unknown;
+  double low = unknown;
+  double high = unknown;
+
+  // The distance to the further end.
+  [[nodiscard]] double doubt() const noexcept;
+  // With each end at least `least_doubt` away, but not below zero.
+  [[nodiscard]] Estimate widened(double least_doubt) const noexcept;
+};
+
+// Unknown if there are no values.
+double median(std::vector<double> values);
+
+// The median, between the two order statistics that hold the true one with that confidence.
+Estimate estimate_median(std::vector<double> values, double confidence);
+
+// How the end of a series differs from its beginning.
+struct Trend {
+  // Between the medians of the first and the last third, as a fraction of the whole's.
+  double change = 0;
+  // How many standard deviations from chance the two thirds' order is; 0 if they mostly overlap.
+  double significance = 0;
+};
+
+Trend trend_of(std::span<const double> series);
+
+// Whether the values form two groups, neither tiny, with a gap wider than either and `least_gap`.
+bool has_two_modes(std::vector<double> values, double least_gap);
+
+// The least difference between two unequal values; infinite if all are equal.
+double finest_step(std::vector<double> values);
+
+}  // namespace gpt::bench
