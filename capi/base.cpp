@@ -2,6 +2,7 @@
 
 #include "capi/boundary.hpp"
 #include "core/platform/os.hpp"
+#include "core/progress.hpp"
 
 namespace gpt::capi {
 namespace {
@@ -37,6 +38,8 @@ gpt_status report(gpt_status status, const char* text) noexcept {
 gpt_status report_current_exception() noexcept {
   try {
     throw;
+  } catch (const Cancelled&) {
+    return GPT_NOT_READY;
   } catch (const Failure& failure) {
     return report(failure.status(), failure.what());
   } catch (const std::bad_alloc&) {

@@ -15,6 +15,9 @@ enum class Kind : uint8_t {
   counter_point = 0xA3,
   os_clock_point = 0xA4,
   bench = 0xB1,
+  region = 0xC1,
+  counter_region = 0xC2,
+  report = 0xC3,
 };
 
 // A handle is a kind, a generation and an index, from the top bit down.
@@ -53,7 +56,12 @@ class HandleTable {
 
   Reservation reserve(Kind kind) {
     const uint32_t index = take_index();
-    SlotType& slot = used_slot(index);
+    return reissue(used_slot(index), index, kind);
+  }
+
+  // For an owner that keeps its free slots to itself, and drops those that are not `reusable`.
+  static bool reusable(uint64_t id) noexcept { return generation_of(id) != LastGeneration; }
+  static Reservation reissue(SlotType& slot, uint32_t index, Kind kind) noexcept {
     const uint64_t generation = slot.generation.load(std::memory_order_relaxed) + 1;
     slot.generation.store(static_cast<uint32_t>(generation), std::memory_order_relaxed);
     return {slot, uint64_t{static_cast<uint8_t>(kind)} << handle_kind_shift |
@@ -89,7 +97,7 @@ class HandleTable {
 
   void recycle(uint64_t id) noexcept {
     // The slot retires here, or its next handle would equal its first.
-    if (generation_of(id) == LastGeneration) return;
+    if (!reusable(id)) return;
     SlotType& slot = used_slot(index_of(id));
     uint64_t head = free_head_.load(std::memory_order_relaxed);
     do {

@@ -6,6 +6,7 @@
 #include "core/cpu_clock.hpp"
 #include "core/device_point.hpp"
 #include "core/loader.hpp"
+#include "core/regions/books.hpp"
 #include "core/registry.hpp"
 
 namespace gpt {
@@ -66,6 +67,7 @@ uint64_t create_timer(std::string_view device, void* stream) {
     timer->device = open_device(name.backend, {name.ordinal, stream});
     timer->stream = BoundStream::of_timer(*timer->device, stream);
   }
+  regions::configure(*timer);
   return timers.add(std::move(timer));
 }
 
@@ -86,6 +88,7 @@ uint64_t create_timer_on_own_stream(std::string_view device) {
 void destroy_timer(uint64_t id) {
   const std::shared_ptr<Timer> timer = timers.remove(id);
   device_point::orphan_all(*timer);
+  regions::retire(id);
 }
 
 }  // namespace gpt

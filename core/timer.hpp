@@ -24,6 +24,10 @@ struct Timer {
   DevicePoint* first_point = nullptr;
   bool destroyed = false;
 
+  // Whether GPUTIMER_REGIONS lets regions run at all, and whether they do.
+  bool regions_allowed = true;
+  std::atomic<bool> regions_enabled{true};
+
   [[nodiscard]] gpt_timer_info info() const;
 };
 

@@ -16,6 +16,9 @@
 #include "gputimer/check.h"
 #include "gputimer/devices.h"
 #include "gputimer/points.h"
+#include "gputimer/regions.h"
+#include "gputimer/report.h"
 #include "gputimer/stopwatch.h"
+#include "gputimer/trace.h"
 
 #endif

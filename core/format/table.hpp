@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/format/text.hpp"
+
 namespace gpt::format {
 
 using Row = std::vector<std::string>;
@@ -11,8 +13,5 @@ using Row = std::vector<std::string>;
 // Lines up the cells in columns, a row to a line. `alignment` has an 'l' or an 'r' for each column.
 // A column with nothing below its heading is left out.
 std::string table(const std::vector<Row>& rows, std::string_view alignment);
-
-// Users' text with each control character as a space, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace gpt::format

@@ -1,7 +1,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+#include <sys/timex.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
@@ -81,6 +85,44 @@ uint64_t last_level_cache_bytes() noexcept {
   } catch (const std::exception&) {
     return 0;
   }
+}
+
+int64_t wall_clock_ns() noexcept { return read_clock(CLOCK_REALTIME); }
+
+int64_t wall_clock_error_ns() noexcept {
+  timex state{};
+  const int condition = adjtimex(&state);
+  return condition < 0 || condition == TIME_ERROR ? -1 : state.maxerror * int64_t{1000};
+}
+
+std::string host_name() {
+  char name[256] = "";
+  gethostname(name, sizeof name - 1);
+  return name;
+}
+
+std::string clock_identity() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code absent;
+  return boot.empty() ? "" : boot + std::filesystem::read_symlink("/proc/self/ns/time", absent).string();
+}
+
+uint32_t process_id() noexcept { return static_cast<uint32_t>(getpid()); }
+
+uint32_t thread_id() noexcept { return static_cast<uint32_t>(syscall(SYS_gettid)); }
+
+std::FILE* open_file(const std::filesystem::path& path, const char* mode) {
+  return std::fopen(path.c_str(), (std::string(mode) + "e").c_str());
+}
+
+bool claim_file(std::FILE* file) noexcept {
+  // Some cluster file systems have no locks, which is no reason to refuse the file.
+  return flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+bool seek(std::FILE* file, uint64_t offset) noexcept {
+  return fseeko(file, static_cast<off_t>(offset), SEEK_SET) == 0;
 }
 
 const char* environment(const char* name) noexcept { return secure_getenv(name); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
@@ -19,6 +20,22 @@ bool kernel_trusts_counter();
 
 std::string processor_name();
 uint64_t last_level_cache_bytes() noexcept;
+
+// Nanoseconds since 1970, and the most that the system says they may be off; -1 if it cannot say.
+int64_t wall_clock_ns() noexcept;
+int64_t wall_clock_error_ns() noexcept;
+
+std::string host_name();
+// Equal for two processes exactly if their now_ns is the same clock; empty if unknown.
+std::string clock_identity();
+uint32_t process_id() noexcept;
+uint32_t thread_id() noexcept;
+
+// As fopen, but the programs that this one starts do not inherit the file.
+std::FILE* open_file(const std::filesystem::path& path, const char* mode);
+// False if another process has claimed the file. A claim lasts until the file is closed.
+bool claim_file(std::FILE* file) noexcept;
+bool seek(std::FILE* file, uint64_t offset) noexcept;
 
 // Null if unset, and in a set-user-id program.
 const char* environment(const char* name) noexcept;

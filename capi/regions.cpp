@@ -1,0 +1,127 @@
+#include "core/regions/regions.hpp"
+
+#include "capi/boundary.hpp"
+#include "core/regions/book.hpp"
+#include "core/regions/books.hpp"
+
+using namespace gpt;
+using namespace gpt::capi;
+
+namespace {
+
+std::string_view name_of(const char* name, size_t length) {
+  return length == 0 ? "" : std::string_view(&required(name, "name"), length);
+}
+
+// One byte past the limit is enough to refuse a name.
+std::string_view name_of(const char* name) {
+  return {name, strnlen(&required(name, "name"), GPT_MAX_NAME_BYTES + 1)};
+}
+
+// These are out of line, so that the CPU's paths need no handler for exceptions.
+
+template <class... Name>
+[[gnu::noinline]] gpt_status begin_in_general(gpt_timer timer, gpt_region* out,
+                                              Name... name) noexcept {
+  return guarded([&] {
+    gpt_region& region = required(out, "out");
+    regions::Request request;
+    request.name = name_of(name...);
+    region.id = regions::begin(timer.id, request);
+  });
+}
+
+[[gnu::noinline]] gpt_status end_in_general(gpt_region region, uint64_t ticks) noexcept {
+  return guarded([&] { regions::end(region.id, ticks); });
+}
+
+template <class... Name>
+gpt_status lap(gpt_region region, gpt_region* out, Name... name) noexcept {
+  return guarded([&] {
+    gpt_region& next = required(out, "out");
+    next.id = region.id == 0 ? 0 : regions::lap(region.id, name_of(name...));
+  });
+}
+
+}  // namespace
+
+gpt_status gpt_region_begin(gpt_timer timer, const char* name, gpt_region* out) {
+  if (name && out && regions::try_begin(timer.id, out->id, name)) return GPT_OK;
+  return begin_in_general(timer, out, name);
+}
+
+gpt_status gpt_region_begin_n(gpt_timer timer, const char* name, size_t length, gpt_region* out) {
+  if (name && out && regions::try_begin(timer.id, out->id, name, length)) return GPT_OK;
+  return begin_in_general(timer, out, name, length);
+}
+
+gpt_status gpt_region_begin_on(gpt_timer timer, const char* name, void* stream, gpt_region* out) {
+  return guarded([&] {
+    gpt_region& region = required(out, "out");
+    regions::Request request;
+    request.name = name_of(name);
+    request.stream = stream;
+    region.id = regions::begin(timer.id, request);
+  });
+}
+
+gpt_status gpt_region_begin_with(gpt_timer timer, const char* name, size_t length,
+                                 const gpt_region_options* options, gpt_region* out) {
+  if (!options) return gpt_region_begin_n(timer, name, length, out);
+  return guarded([&] {
+    gpt_region& region = required(out, "out");
+    const gpt_region_options given = read_sized(options, "options", {});
+    if ((given.flags & ~uint64_t{GPT_REGION_ON_STREAM | GPT_REGION_AT_TOP}) != 0) {
+      fail(GPT_ERROR_INVALID_ARGUMENT, "`options->flags` has unknown bits; use GPT_REGION_*");
+    }
+    regions::Request request;
+    request.name = name_of(name, length);
+    if (given.stream || (given.flags & GPT_REGION_ON_STREAM) != 0) request.stream = given.stream;
+    request.at_top = (given.flags & GPT_REGION_AT_TOP) != 0;
+    request.task = given.task;
+    request.work = {given.bytes, given.flops};
+    region.id = regions::begin(timer.id, request, given.parent.id);
+  });
+}
+
+gpt_status gpt_region_end(gpt_region region) {
+  if (region.id == 0) return GPT_OK;
+  const uint64_t ticks = regions::read_counter_for(region.id);
+  return ticks != 0 && regions::try_end(region.id, ticks) ? GPT_OK : end_in_general(region, ticks);
+}
+
+gpt_status gpt_region_end_on(gpt_region region, void* stream) {
+  if (region.id == 0) return GPT_OK;
+  return guarded([&] { regions::end(region.id, regions::read_counter_for(region.id), stream); });
+}
+
+gpt_status gpt_region_lap(gpt_region region, const char* name, gpt_region* out) {
+  return lap(region, out, name);
+}
+
+gpt_status gpt_region_lap_n(gpt_region region, const char* name, size_t length, gpt_region* out) {
+  return lap(region, out, name, length);
+}
+
+gpt_status gpt_region_add_work(gpt_region region, double bytes, double flops) {
+  return guarded([&] { regions::add_work(region.id, {bytes, flops}); });
+}
+
+gpt_status gpt_timer_set_enabled(gpt_timer timer, int32_t enabled) {
+  return guarded([&] { regions::set_enabled(timer.id, enabled != 0); });
+}
+
+gpt_status gpt_timer_get_enabled(gpt_timer timer, int32_t* enabled) {
+  return guarded([&] {
+    int32_t& result = required(enabled, "enabled");
+    result = timers.get(timer.id)->regions_enabled;
+  });
+}
+
+gpt_status gpt_step_begin(gpt_timer timer, int64_t number) {
+  return guarded([&] { regions::book_of(timer.id)->begin_step(number); });
+}
+
+gpt_status gpt_step_end(gpt_timer timer) {
+  return guarded([&] { regions::book_of(timer.id)->end_step(); });
+}

@@ -1,0 +1,133 @@
+#include "core/regions/backlog.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/format/text.hpp"
+
+namespace gpt::regions {
+namespace {
+
+constexpr size_t batch = 32;
+// A slow loop is harvested by the clock, which keeps its trace fresh and its timestamps tight.
+constexpr int64_t harvest_period_ns = 20'000'000;
+
+// The streams that have shown a pending mark in this harvest: their later marks need no poll.
+class BusyStreams {
+ public:
+  [[nodiscard]] bool has(uint64_t stream) const noexcept {
+    return std::find(streams_.begin(), streams_.begin() + count_, stream) !=
+           streams_.begin() + count_;
+  }
+  void add(uint64_t stream) noexcept {
+    if (count_ < streams_.size()) streams_[count_++] = stream;
+  }
+
+ private:
+  std::array<uint64_t, 64> streams_;
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+std::optional<Drop> reason_for(gpt_status status) noexcept {
+  switch (status) {
+    case GPT_ERROR_CAPTURING:
+      return Drop::capture;
+    case GPT_ERROR_LIMIT:
+      return Drop::backlog;
+    case GPT_ERROR_WORK_FAILED:
+    case GPT_ERROR_DEVICE_LOST:
+    case GPT_ERROR_BAD_TIMESTAMP:
+    case GPT_ERROR_OUT_OF_MEMORY:
+    case GPT_ERROR_RUNTIME:
+      return Drop::fault;
+    case GPT_ERROR_SHUT_DOWN:
+      return Drop::unfinished;
+    default:
+      return std::nullopt;
+  }
+}
+
+bool Backlog::has_room(int64_t now_ns) noexcept {
+  if (pending_.size() >= GPT_MAX_BACKLOG && now_ns - harvested_ns_ > harvest_period_ns) harvest();
+  return pending_.size() < GPT_MAX_BACKLOG;
+}
+
+void Backlog::add(Pending pending) {
+  const int64_t now_ns = pending_.emplace_back(std::move(pending)).region.end_ns;
+  if (pending_.size() >= harvest_at_size_ || now_ns - harvested_ns_ > harvest_period_ns) harvest();
+}
+
+void Backlog::harvest() noexcept {
+  if (pending_.empty()) return;
+  const std::shared_ptr<Device> device = pending_.front().stop->keeps_open;
+  backend::Device* module = device->module_if_usable();
+  if (!module) return abandon();
+
+  // A timestamp may place an anchor, which a batch of reads must not contain.
+  const bool batched = std::none_of(pending_.begin(), pending_.end(), [](const Pending& pending) {
+    return pending.region.trace != 0;
+  });
+  // Where the program submits the marks, they come in any order, and some never do.
+  const int64_t longest_wait_ns = device->traits().longest_wait_ns;
+  const int64_t now_ns = os::now_ns();
+  BusyStreams busy;
+  if (batched) module->begin_reads();
+  for (Pending& pending : pending_) {
+    if (busy.has(pending.region.stream) || settle(pending, *device)) continue;
+    if (longest_wait_ns == 0) {
+      busy.add(pending.region.stream);
+    } else if (now_ns - pending.region.end_ns >= longest_wait_ns) {
+      drop(pending, Drop::unfinished);
+    }
+  }
+  if (batched) module->end_reads();
+
+  std::erase_if(pending_, [](const Pending& pending) { return !pending.region.node; });
+  // Each harvest passes over all that are left, so a long backlog gets fewer.
+  harvest_at_size_ = pending_.size() + std::max(batch, pending_.size() / 2);
+  harvested_ns_ = os::now_ns();
+}
+
+bool Backlog::settle(Pending& pending, Device& device) noexcept {
+  Ended& region = pending.region;
+  std::optional<int64_t> ns;
+  try {
+    ns = device.elapsed_ns(*pending.start, *pending.stop);
+  } catch (const std::exception& failure) {
+    note_fault(failure.what());
+    drop(pending, Drop::fault);
+    return true;
+  }
+  if (!ns) return false;
+  if (*ns < 0) {
+    drop(pending, Drop::reversed);
+    return true;
+  }
+  region.node->count(*ns, region.end_ns - region.begin_ns, region.work, pending.step.get());
+  tracing_.on_device(region, *ns, pending.stop);
+  region.node = nullptr;
+  return true;
+}
+
+void Backlog::drop(Pending& pending, Drop reason) noexcept {
+  pending.region.node->drop(reason, pending.step.get());
+  tracing_.dropped(pending.region, reason);
+  pending.region.node = nullptr;
+}
+
+void Backlog::abandon() noexcept {
+  for (Pending& pending : pending_) drop(pending, Drop::unfinished);
+  pending_.clear();
+}
+
+void Backlog::note_fault(const char* message) noexcept {
+  try {
+    fault = format::as_text(message);
+  } catch (const std::bad_alloc&) {
+    fault.clear();
+  }
+}
+
+}  // namespace gpt::regions

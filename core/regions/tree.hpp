@@ -1,0 +1,86 @@
+// One recorder's statistics: a node for each path that it has used.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "core/regions/paths.hpp"
+#include "core/regions/steps.hpp"
+
+namespace gpt::regions {
+
+struct Node {
+  // Programs repeat themselves, so the next child is probably the one that followed the latest
+  // child last time. A right guess needs one comparison of names and no hash.
+  Node* latest_child = nullptr;
+  Node* successor = nullptr;
+  std::string_view name;
+  Node* parent = nullptr;
+  const Path* path = nullptr;
+
+  // The time of children whose parent has not been measured yet.
+  int64_t unclaimed_ns = 0;
+  Stats stats;
+  // The trace that has been told of this path.
+  uint32_t announced_in = 0;
+  // During a snapshot: a region of this path is open or pending.
+  bool unsettled = false;
+
+  // Either `length` bytes, or terminated text.
+  [[nodiscard]] bool is_named(const char* text, size_t length) const noexcept {
+    return name == std::string_view(text, length);
+  }
+  [[nodiscard]] bool is_named(const char* text) const noexcept {
+    // A name with a zero byte in it must not match, or reading would go past the terminator.
+    for (const char letter : name) {
+      if (letter != *text++ || letter == '\0') return false;
+    }
+    return *text == '\0';
+  }
+
+  [[nodiscard]] Node* likely_child() const noexcept {
+    return latest_child ? latest_child->successor : nullptr;
+  }
+
+  // Counts one region of this path, in `step` too unless that is null.
+  void count(int64_t ns, int64_t host_ns, const Work& work, Step* step) noexcept;
+  void drop(Drop reason, Step* step) noexcept;
+
+  // The common case of `count`. If it throws, nothing has changed.
+  void add(int64_t ns, int64_t host_ns) {
+    stats.add(ns, host_ns);
+    stats.children_ns += std::exchange(unclaimed_ns, 0);
+    parent->unclaimed_ns = saturated_sum(parent->unclaimed_ns, ns);
+  }
+};
+
+class Tree {
+ public:
+  explicit Tree(PathTable& paths);
+
+  [[nodiscard]] Node& root() const noexcept { return *root_; }
+  [[nodiscard]] bool is_overflow(const Node& node) const noexcept {
+    return node.path == &paths_.overflow();
+  }
+
+  // These find or add a node. The first refuses a bad name or too great a depth.
+  Node& child(Node& parent, std::string_view name);
+  Node& node_of(const Path& path);
+
+  // Call both in turn, after setting `unsettled` where it applies.
+  void write_to(Report& report);
+  void reset() noexcept;
+
+ private:
+  Node& find_child(Node& parent, std::string_view name);
+
+  PathTable& paths_;
+  // Parents come first.
+  std::deque<Node> nodes_;
+  std::unordered_map<const Path*, Node*> by_path_;
+  std::unordered_map<ChildKey, Node*, ChildKey::Hash> children_;
+  Node* root_;
+};
+
+}  // namespace gpt::regions

@@ -1,0 +1,202 @@
+#include "core/report/load.hpp"
+
+#include <cerrno>
+#include <cfloat>
+#include <cinttypes>
+
+#include "core/format/text.hpp"
+#include "core/platform/os.hpp"
+#include "core/report/formats.hpp"
+#include "core/trace/reader.hpp"
+
+namespace gpt {
+namespace {
+
+using format::JsonReader;
+
+struct SavedRow {
+  std::string name;
+  std::string device;
+  int64_t parent = -1;
+  int64_t self_ns = 0;
+  double stddev_ns = 0;
+  uint64_t in_histogram = 0;
+  Stats stats;
+  RankSpread spread;
+};
+
+int32_t small_integer(JsonReader& json, int32_t least) {
+  return static_cast<int32_t>(json.integer(least, INT32_MAX));
+}
+
+void parse_histogram(JsonReader& json, SavedRow& row) {
+  json.array([&] {
+    std::vector<int64_t> pair;
+    json.array([&] {
+      if (pair.size() == 2) json.refuse("a histogram's entry has over two numbers");
+      pair.push_back(json.integer(0, pair.empty() ? Histogram::bucket_count - 1 : INT64_MAX));
+    });
+    if (pair.size() != 2) json.refuse("a histogram's entry lacks its bucket or its count");
+    row.stats.histogram.add(static_cast<uint32_t>(pair[0]), pair[1]);
+    row.in_histogram += pair[1];
+  });
+}
+
+// Figures that follow from others are skipped.
+void parse_row_member(JsonReader& json, std::string_view key, SavedRow& row) {
+  constexpr std::string_view dropped = "dropped_";
+  Stats& stats = row.stats;
+  if (key == "name") return void(row.name = json.text());
+  if (key == "device") return void(row.device = json.text());
+  if (key == "parent") return void(row.parent = json.integer(-1));
+  if (key == "count") return void(stats.count = json.integer());
+  if (key == "total_ns") return void(stats.total_ns = json.integer());
+  if (key == "self_ns") return void(row.self_ns = json.integer());
+  if (key == "min_ns") return void(stats.min_ns = json.integer());
+  if (key == "max_ns") return void(stats.max_ns = json.integer());
+  if (key == "stddev_ns") return void(row.stddev_ns = json.real());
+  if (key == "host_ns") return void(stats.host_ns = json.integer());
+  if (key == "bytes") return void(stats.bytes.amount = json.real());
+  if (key == "bytes_ns") return void(stats.bytes.ns = json.integer());
+  if (key == "flops") return void(stats.flops.amount = json.real());
+  if (key == "flops_ns") return void(stats.flops.ns = json.integer());
+  if (key == "ranks") return void(row.spread.ranks = small_integer(json, 0));
+  if (key == "slowest_rank") return void(row.spread.slowest = small_integer(json, -1));
+  if (key == "rank_min_ns") return void(row.spread.min_ns = json.integer());
+  if (key == "rank_max_ns") return void(row.spread.max_ns = json.integer());
+  if (key == "histogram") return parse_histogram(json, row);
+  if (!key.starts_with(dropped)) return json.skip();
+  stats.dropped[drop_named(key.substr(dropped.size()))] += json.integer();
+}
+
+void parse_rows(JsonReader& json, Report& report) {
+  std::vector<Report::Index> entries;
+  json.array([&] {
+    SavedRow row;
+    json.object([&](std::string_view key) { parse_row_member(json, key, row); });
+    Stats& stats = row.stats;
+    if (row.parent >= static_cast<int64_t>(entries.size())) json.refuse("a row precedes its parent");
+    if (row.in_histogram != stats.count || stats.min_ns > stats.max_ns ||
+        row.self_ns > stats.total_ns) {
+      json.refuse("a row's figures are missing, or contradict each other");
+    }
+    stats.children_ns = stats.total_ns - row.self_ns;
+    stats.pivot_ns = stats.mean_ns();
+    stats.squares = std::min(row.stddev_ns * row.stddev_ns, DBL_MAX) *
+                    (static_cast<double>(stats.count) - 1);
+    const Report::Index parent = row.parent < 0
+                                     ? add_saved_entry(report, Report::root, row.device, json)
+                                     : entries[row.parent];
+    Report::Entry& entry = report[entries.emplace_back(add_saved_entry(report, parent, row.name, json))];
+    entry.stats.merge(stats);
+    entry.spread = row.spread;
+  });
+}
+
+[[noreturn]] void fail_foreign(const JsonReader& json) {
+  fail(GPT_ERROR_IO,
+       "%s is not a gputimer report or trace; pass a report that was saved as JSON, or a trace",
+       json.source().c_str());
+}
+
+Report parse_saved_report(JsonReader& json) {
+  Report report;
+  bool is_ours = false;
+  bool has_rows = false;
+  int64_t version = 0;
+  json.object([&](std::string_view key) {
+    if (key == "format") {
+      is_ours = json.peek() == '"' && json.text() == "gputimer-report";
+      if (!is_ours) fail_foreign(json);
+      return;
+    }
+    // "format" comes first, as it still does after sorting but for these two.
+    if (key == "dropped") return json.skip();
+    if (key == "fault") return void(report.fault = json.text());
+    if (!is_ours) fail_foreign(json);
+    if (key == "version") {
+      return require_known_version(json, version = json.integer(), report_format_version);
+    }
+    if (key == "host") return void(report.host = json.text());
+    if (key == "rank") return void(report.rank = small_integer(json, -1));
+    if (key == "ranks") return void(report.merged_ranks = small_integer(json, 0));
+    if (key == "step") return void(report.step = json.integer(INT64_MIN));
+    if (key == "steps_dropped") return void(report.steps_dropped = json.integer());
+    if (key == "open") return void(report.open = json.integer());
+    if (key == "pending") return void(report.pending = json.integer());
+    if (key != "rows") return json.skip();
+    has_rows = true;
+    parse_rows(json, report);
+  });
+  if (!is_ours) fail_foreign(json);
+  require_known_version(json, version, report_format_version);
+  if (!has_rows) json.refuse("it has no rows");
+  for (Report::Index index = 0; index < report.size(); ++index) {
+    if (report[index].spread.ranks > report.merged_ranks) json.refuse("a row has too many ranks");
+  }
+  report.finish();
+  return report;
+}
+
+Report parse_any(JsonReader& json) {
+  if (json.peek() != '{' && json.peek() != '[') fail_foreign(json);
+  Report report = json.peek() == '[' ? trace::summarize(json) : parse_saved_report(json);
+  json.expect_end();
+  return report;
+}
+
+File open_to_read(const std::string& path) {
+  File file(os::open_file(native_path(path), "rb"));
+  if (!file) fail_file("read", path, errno);
+  const int first = std::ungetc(std::getc(file.get()), file.get());
+  if (std::ferror(file.get())) fail_file("read", path, errno);
+  const char* problem = first == EOF    ? "is empty; check that its program ran to the end"
+                        : first == 0x1F ? "is compressed; unpack it first"
+                        : first >= 0xFE ? "is not UTF-8; save it as UTF-8"
+                                        : nullptr;
+  if (problem) fail(GPT_ERROR_IO, "%s %s", format::printable(path).c_str(), problem);
+  return file;
+}
+
+uint64_t size_if_known(const std::string& path) {
+  std::error_code unknown;
+  const uint64_t size = std::filesystem::file_size(native_path(path), unknown);
+  return unknown ? 0 : size;
+}
+
+}  // namespace
+
+JsonFile::JsonFile(const std::string& path, Progress progress)
+    : file_(open_to_read(path)),
+      json(file_.get(), size_if_known(path), format::printable(path), progress) {}
+
+void require_known_version(const JsonReader& json, int64_t version, int newest) {
+  if (version == 0) json.refuse("it has no format version");
+  if (version <= newest) return;
+  fail(GPT_ERROR_IO, "%s has format version %" PRId64 ", and this release reads up to %d; upgrade gputimer",
+       json.source().c_str(), version, newest);
+}
+
+Report::Index add_saved_entry(Report& report, Report::Index parent, std::string_view name,
+                              const JsonReader& json) {
+  if (name.empty()) json.refuse("a name is missing");
+  if (report[parent].depth + 1 >= GPT_MAX_DEPTH) json.refuse("paths are nested too deeply");
+  return report.child(parent, name);
+}
+
+Drop drop_named(std::string_view name) noexcept {
+  const auto* const found = std::find(drop_names.begin(), drop_names.end(), name);
+  return found == drop_names.end() ? Drop::fault : static_cast<Drop>(found - drop_names.begin());
+}
+
+Report parse_report(std::string_view text) {
+  JsonReader json(text, "the text");
+  return parse_any(json);
+}
+
+Report load_report(const std::string& path, Progress progress) {
+  JsonFile file(path, progress);
+  return parse_any(file.json);
+}
+
+}  // namespace gpt

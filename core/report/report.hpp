@@ -1,0 +1,104 @@
+// A report: a tree of paths for each device, with their statistics.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/report/stats.hpp"
+
+namespace gpt {
+
+// Where the regions go that came after GPT_MAX_PATHS others.
+inline constexpr std::string_view overflow_name = "(too many paths)";
+
+// A name under a parent, which is an index or an address.
+struct ChildKey {
+  uintptr_t parent;
+  std::string_view name;
+
+  bool operator==(const ChildKey&) const = default;
+  struct Hash {
+    size_t operator()(const ChildKey& key) const {
+      return std::hash<std::string_view>()(key.name) + key.parent * 0x9E3779B1U;
+    }
+  };
+};
+
+// How a path's total is spread over the ranks that measured it.
+struct RankSpread {
+  int32_t ranks = 0;
+  int32_t slowest = -1;
+  int64_t min_ns = 0;
+  int64_t max_ns = 0;
+
+  void merge(const RankSpread& other) noexcept;
+};
+
+class Report {
+ public:
+  // Entry 0 is the root, its children are devices, and theirs are the outermost regions.
+  using Index = uint32_t;
+  static constexpr Index root = 0;
+
+  struct Entry {
+    std::string name;
+    Index parent = root;
+    Index device = root;
+    int32_t depth = -2;
+    Stats stats;
+    RankSpread spread;
+    // Set by `finish`; -1 for the root and the devices.
+    int64_t row = -1;
+  };
+
+  Report() { entries_.emplace_back(); }
+  Report(Report&&) = default;
+  Report& operator=(Report&&) = default;
+
+  // Finds or adds an entry. The name is valid text.
+  Index child(Index parent, std::string_view name);
+  [[nodiscard]] std::optional<Index> find_child(Index parent, std::string_view name) const;
+  Entry& operator[](Index index) noexcept { return entries_[index]; }
+  const Entry& operator[](Index index) const noexcept { return entries_[index]; }
+  // Parents come before their children.
+  [[nodiscard]] Index size() const noexcept { return static_cast<Index>(entries_.size()); }
+
+  // Adds another report of this process. Paths that would be past `path_limit` count as dropped.
+  void absorb(const Report& other, size_t path_limit = SIZE_MAX);
+  // For sources that know only totals: takes each entry's children from the tree.
+  void derive_self_times() noexcept;
+  // Puts the rows in order. What follows needs it.
+  void finish();
+
+  [[nodiscard]] const std::vector<Index>& rows() const noexcept { return rows_; }
+  [[nodiscard]] gpt_report_row row(size_t index) const;
+  [[nodiscard]] const Entry& entry_of_row(size_t index) const;
+  [[nodiscard]] gpt_report_info info() const noexcept;
+  // The row of a path of raw names, or -1. Without a device, the path must be on just one.
+  [[nodiscard]] int64_t find(const char* device, std::span<const std::string_view> path) const;
+
+  uint64_t open = 0;
+  uint64_t pending = 0;
+  std::string fault;
+  std::string host;
+  int32_t rank = -1;
+  int32_t merged_ranks = 0;
+  std::optional<int64_t> step;
+  uint64_t steps_dropped = 0;
+
+ private:
+  // A deque, because the keys point into the entries' names.
+  std::deque<Entry> entries_;
+  std::unordered_map<ChildKey, Index, ChildKey::Hash> children_;
+  std::vector<Index> devices_;
+  std::vector<Index> rows_;
+  DropCounts dropped_;
+};
+
+Report merge_ranks(std::span<const Report* const> reports);
+
+}  // namespace gpt

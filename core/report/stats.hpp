@@ -1,0 +1,145 @@
+// The statistics of one path, in memory that does not grow with the count.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "gputimer.h"
+
+namespace gpt {
+
+// Counts durations in 64 buckets per doubling, so a bucket's middle is within 0.8% of its members.
+// Only the span of buckets in use is stored. Saved reports hold bucket numbers: never change them.
+class Histogram {
+ public:
+  static constexpr uint32_t bucket_count = 58 * 64;
+
+  static uint32_t bucket_of(int64_t ns) noexcept {
+    const auto value = static_cast<uint64_t>(ns);
+    const auto shift = static_cast<uint32_t>(std::bit_width(value | 64)) - 7;
+    return shift * 64 + static_cast<uint32_t>(value >> shift);
+  }
+
+  // Whether adding that duration needs no memory.
+  [[nodiscard]] bool covers(int64_t ns) const noexcept {
+    return bucket_of(ns) - first_ < counts_.size();
+  }
+
+  void add(uint32_t bucket, uint64_t count) {
+    if (bucket - first_ >= counts_.size()) [[unlikely]]
+      cover(bucket, bucket + 1);
+    counts_[bucket - first_] += count;
+  }
+
+  void merge(const Histogram& other);
+
+  // About the `position`th smallest duration, counted from 1.
+  [[nodiscard]] int64_t at(uint64_t position) const noexcept;
+
+  template <class Visit>
+  void for_each_bucket(Visit visit) const {
+    for (uint32_t offset = 0; offset < counts_.size(); ++offset) {
+      if (counts_[offset] != 0) visit(first_ + offset, counts_[offset]);
+    }
+  }
+
+ private:
+  void cover(uint32_t begin, uint32_t end);
+
+  uint32_t first_ = 0;
+  std::vector<uint64_t> counts_;
+};
+
+enum class Drop : uint8_t {
+  backlog = GPT_DROP_BACKLOG,
+  capture = GPT_DROP_CAPTURE,
+  reversed = GPT_DROP_REVERSED,
+  fault = GPT_DROP_FAULT,
+  unfinished = GPT_DROP_UNFINISHED,
+  paths = GPT_DROP_PATHS,
+};
+
+inline constexpr std::array drop_names{"backlog", "capture",    "reversed",
+                                       "fault",   "unfinished", "paths"};
+
+struct DropCounts {
+  std::array<uint64_t, drop_names.size()> by_reason{};
+
+  uint64_t& operator[](Drop reason) noexcept { return by_reason[static_cast<size_t>(reason)]; }
+  [[nodiscard]] uint64_t total() const noexcept;
+  void merge(const DropCounts& other) noexcept;
+};
+
+struct Work {
+  double bytes = 0;
+  double flops = 0;
+};
+
+// Bytes or operations, and the time of just those regions that declared some.
+struct Throughput {
+  double amount = 0;
+  int64_t ns = 0;
+
+  void add(double more, int64_t more_ns) noexcept;
+  [[nodiscard]] double per_ns() const noexcept {
+    return ns > 0 ? amount / static_cast<double>(ns) : 0;
+  }
+};
+
+// Many ranks' totals may pass the 292 years that fit, and a damaged file may hold anything.
+inline int64_t saturated_sum(int64_t left, int64_t right) noexcept {
+  int64_t sum = 0;
+  return __builtin_add_overflow(left, right, &sum) ? INT64_MAX : sum;
+}
+
+struct Stats {
+  uint64_t count = 0;
+  int64_t total_ns = 0;
+  int64_t host_ns = 0;
+  int64_t children_ns = 0;
+  int64_t min_ns = INT64_MAX;
+  int64_t max_ns = 0;
+  // The sum of squared distances from the first duration. Plain squares would cancel, and a
+  // running mean would cost a division.
+  double pivot_ns = 0;
+  double squares = 0;
+  Histogram histogram;
+  Throughput bytes;
+  Throughput flops;
+  DropCounts dropped;
+
+  // `ns` is not negative. If this throws, nothing has changed.
+  void add(int64_t ns, int64_t on_host_ns) {
+    histogram.add(Histogram::bucket_of(ns), 1);
+    if (count++ == 0) pivot_ns = static_cast<double>(ns);
+    total_ns = saturated_sum(total_ns, ns);
+    host_ns = saturated_sum(host_ns, on_host_ns);
+    min_ns = std::min(min_ns, ns);
+    max_ns = std::max(max_ns, ns);
+    const double distance = static_cast<double>(ns) - pivot_ns;
+    squares += distance * distance;
+  }
+
+  void add_work(const Work& work, int64_t ns) noexcept {
+    bytes.add(work.bytes, ns);
+    flops.add(work.flops, ns);
+  }
+
+  // If this throws, nothing has changed.
+  void merge(const Stats& other);
+
+  [[nodiscard]] bool empty() const noexcept { return count == 0 && dropped.total() == 0; }
+  [[nodiscard]] int64_t self_ns() const noexcept {
+    return std::max<int64_t>(0, total_ns - children_ns);
+  }
+  [[nodiscard]] double mean_ns() const noexcept;
+  // The sum of squared distances from the mean.
+  [[nodiscard]] double central_squares() const noexcept;
+  [[nodiscard]] double stddev_ns() const noexcept;
+  [[nodiscard]] int64_t percentile_ns(double percent) const noexcept;
+};
+
+}  // namespace gpt

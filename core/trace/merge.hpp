@@ -1,0 +1,15 @@
+// Joins the traces of several processes into one timeline.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/progress.hpp"
+
+namespace gpt::trace {
+
+// Times are moved onto the first trace's clock.
+gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::string& output,
+                          Progress progress);
+
+}  // namespace gpt::trace

@@ -1,0 +1,52 @@
+// Reads back the traces that this library wrote.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/format/json_reader.hpp"
+#include "core/report/report.hpp"
+
+namespace gpt::trace {
+
+// The fields of an event that summaries and alignment need. Those that it lacks keep these values.
+struct ParsedEvent {
+  bool is_metadata = false;
+  std::string name;
+  int64_t process = 0;
+  std::optional<double> ts_us;
+  double dur_us = 0;
+
+  struct Arguments {
+    int64_t path = 0;
+    int64_t parent = 0;
+    int64_t ns = -1;
+    int64_t host_ns = -1;
+    Work work;
+    int64_t version = 0;
+    int32_t rank = -1;
+    int64_t now_ns = 0;
+    int64_t wall_ns = 0;
+    int64_t wall_error_ns = -1;
+    int64_t before_ns = 0;
+    int64_t after_ns = 0;
+    std::string name;
+    std::string dropped;
+    std::string host;
+    std::string clock;
+  } arguments;
+
+  [[nodiscard]] bool is(std::string_view metadata) const { return is_metadata && name == metadata; }
+};
+
+// Runs `element` at each event of the array. False if the file ends early, as a killed process's
+// may; the broken event's `element` has then been left by an exception.
+bool for_each_element(format::JsonReader& json, const std::function<void()>& element);
+
+// The same, and parses them. Refuses a trace of another tool, or of a newer format.
+bool for_each_event(format::JsonReader& json, const std::function<void(const ParsedEvent&)>& use);
+
+// The report that the traced regions add up to, merged if there are several processes.
+Report summarize(format::JsonReader& json);
+
+}  // namespace gpt::trace
