@@ -47,6 +47,16 @@ class Rig {
     return gpt_record_on(point, stream(lane));
   }
 
+  // The same for regions. `begin` is for a timer that was made on the first lane.
+  virtual gpt_status begin(gpt_timer timer, const char* name, gpt_region* out) {
+    if (!features().plain_record) return begin_on(timer, name, Lane::first, out);
+    return gpt_region_begin(timer, name, out);
+  }
+  virtual gpt_status begin_on(gpt_timer timer, const char* name, Lane lane, gpt_region* out) {
+    return gpt_region_begin_on(timer, name, stream(lane), out);
+  }
+  virtual gpt_status end(gpt_region region, Lane /*lane*/) { return gpt_region_end(region); }
+
   // Queues work that takes at least half of `ns`. It may take far longer on a busy machine.
   virtual void launch(Lane lane, int64_t ns) = 0;
 
