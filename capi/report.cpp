@@ -96,8 +96,9 @@ gpt_status gpt_report_merge(const gpt_report* handles, size_t count, gpt_report*
 }
 
 gpt_status gpt_report_parse(const char* json, size_t length, gpt_report* out) {
-  return make_report(
-      out, [&](Report& report) { report = parse_report({&required(json, "json"), length}); });
+  return make_report(out, [&](Report& report) {
+    report = parse_report({&required(json, "json"), length});
+  });
 }
 
 gpt_status gpt_report_load(const char* path, gpt_progress progress, void* context,

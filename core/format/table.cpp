@@ -22,7 +22,8 @@ std::string table(const std::vector<Row>& rows, std::string_view alignment) {
     for (size_t column = 0; column < row.size(); ++column) {
       if (!shown[column]) continue;
       const std::string cell = printable(row[column]);
-      const std::string padding(widths[column] - std::min(widths[column], display_width(cell)), ' ');
+      const std::string padding(widths[column] - std::min(widths[column], display_width(cell)),
+                                ' ');
       line.append(alignment[column] == 'r' ? padding + cell : cell + padding).append("  ");
     }
     text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';

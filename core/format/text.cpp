@@ -72,7 +72,8 @@ std::string printable(std::string_view bytes) {
     const char32_t code = character.code;
     if (code == '\n') {
       shown += "\\n";
-    } else if (!character.valid || within(code, {{0, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}})) {
+    } else if (!character.valid ||
+               within(code, {{0, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}})) {
       append_escape(shown, code, character.bytes.size() == 1);
     } else {
       shown += character.bytes;

@@ -105,7 +105,8 @@ std::string clock_identity() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
   std::error_code absent;
-  return boot.empty() ? "" : boot + std::filesystem::read_symlink("/proc/self/ns/time", absent).string();
+  return boot.empty() ? ""
+                      : boot + std::filesystem::read_symlink("/proc/self/ns/time", absent).string();
 }
 
 uint32_t process_id() noexcept { return static_cast<uint32_t>(getpid()); }

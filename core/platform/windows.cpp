@@ -2,9 +2,11 @@
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif
+#include <io.h>
 #include <windows.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <system_error>
 #include <vector>
@@ -67,6 +69,39 @@ uint64_t last_level_cache_bytes() noexcept {
   } catch (const std::exception&) {
     return 0;
   }
+}
+
+int64_t wall_clock_ns() noexcept {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+int64_t wall_clock_error_ns() noexcept { return -1; }
+
+std::string host_name() {
+  char name[256] = "";
+  DWORD size = sizeof name;
+  return GetComputerNameExA(ComputerNameDnsHostname, name, &size) ? name : "";
+}
+
+std::string clock_identity() { return ""; }
+
+uint32_t process_id() noexcept { return GetCurrentProcessId(); }
+
+uint32_t thread_id() noexcept { return GetCurrentThreadId(); }
+
+std::FILE* open_file(const std::filesystem::path& path, const char* mode) {
+  // The system's C library has no "x".
+  return _wfopen(path.c_str(), mode[0] == 'r' ? L"rbN" : mode[0] == 'a' ? L"abN" : L"wbN");
+}
+
+bool claim_file(std::FILE* file) noexcept {
+  // A lock here also stops reads and writes, so it is on a byte far past the end.
+  auto* const handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(file)));
+  return LockFile(handle, 0, 0x7FFFFFFF, 1, 0) || GetLastError() != ERROR_LOCK_VIOLATION;
+}
+
+bool seek(std::FILE* file, uint64_t offset) noexcept {
+  return _fseeki64(file, static_cast<int64_t>(offset), SEEK_SET) == 0;
 }
 
 const char* environment(const char* name) noexcept { return std::getenv(name); }

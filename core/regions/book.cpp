@@ -25,15 +25,14 @@ void give_back(Recorder& recorder) noexcept {
 std::string device_label(const Timer& timer) {
   if (!timer.device) return "cpu";
   const gpt_timer_info info = timer.device->info();
-  return info.backend + (info.ordinal < 0 ? "" : ":" + std::to_string(info.ordinal));
+  std::string label = info.backend;
+  return info.ordinal < 0 ? label : label.append(":").append(std::to_string(info.ordinal));
 }
 
 }  // namespace
 
 Book::Book(uint64_t timer_id, std::shared_ptr<Timer> timer)
-    : timer_id_(timer_id),
-      timer_(std::move(timer)),
-      paths_(device_label(*timer_)) {}
+    : timer_id_(timer_id), timer_(std::move(timer)), paths_(device_label(*timer_)) {}
 
 Book::~Book() {
   for_each_recorder([](Recorder& recorder) { recorder.release(); });
@@ -104,7 +103,8 @@ void Book::end_step() noexcept {
 bool Book::collect_step(Report& report) {
   const std::lock_guard guard(lock_);
   if (!steps_.has_ended_steps()) return false;
-  if (!steps_.oldest_is_finished()) for_each_recorder([](Recorder& recorder) { recorder.harvest(); });
+  if (!steps_.oldest_is_finished())
+    for_each_recorder([](Recorder& recorder) { recorder.harvest(); });
   if (!steps_.oldest_is_finished()) return false;
   steps_.take_oldest(report, paths_.root());
   return true;

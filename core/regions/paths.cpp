@@ -12,7 +12,8 @@ PathTable::PathTable(std::string_view device)
 
 const Path& PathTable::add(const Path* parent, std::string_view name) {
   static constinit std::atomic<uint64_t> serials{0};
-  return paths_.emplace_back(Path{parent, std::string(name), format::as_text(name), static_cast<uint32_t>(paths_.size()),
+  return paths_.emplace_back(Path{parent, std::string(name), format::as_text(name),
+                                  static_cast<uint32_t>(paths_.size()),
                                   parent ? parent->depth + 1 : 0, ++serials});
 }
 

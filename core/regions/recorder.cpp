@@ -71,9 +71,9 @@ uint64_t Recorder::begin(const Request& request, uint32_t calling_thread) {
     const auto found = contents_->innermost_of_task.find(request.task);
     innermost = found == contents_->innermost_of_task.end() ? nullptr : found->second;
   }
-  Node& parent = request.parent ? tree.node_of(*request.parent)
+  Node& parent = request.parent                 ? tree.node_of(*request.parent)
                  : innermost && !request.at_top ? *innermost->node
-                                : *root_;
+                                                : *root_;
   Node& node = tree.child(parent, request.name);
   ensure_free_slot();
   std::optional<BoundStream> stream = bind(*contents_->timer, request.stream);
@@ -108,7 +108,8 @@ uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name
     return 0;
   }
   Tree& tree = contents_->tree;
-  Node& node = tree.child(tree.is_overflow(*region.node) ? *region.node : *region.node->parent, name);
+  Node& node =
+      tree.child(tree.is_overflow(*region.node) ? *region.node : *region.node->parent, name);
   ensure_free_slot();
   make_general(region);
   const Edge edge = take_edge(stream_to_end_on(region, calling_thread), true, ticks);

@@ -86,7 +86,8 @@ class alignas(64) Recorder {
 
   uint64_t begin(const Request& request, uint32_t calling_thread);
   // `ticks` is the CPU's clock if it has been read already, or else 0.
-  void end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream, uint32_t calling_thread);
+  void end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream,
+           uint32_t calling_thread);
   uint64_t lap(OpenRegion& region, uint64_t ticks, std::string_view name, uint32_t calling_thread);
   void add_work(OpenRegion& region, const Work& work) noexcept;
 
@@ -103,7 +104,8 @@ class alignas(64) Recorder {
 
   // The statistics wait for a batch: done here, the next region would have to wait for them.
   void end_plain(OpenRegion& region, uint64_t ticks) noexcept {
-    samples_[sample_count_] = {region.node, region.begin_ticks.load(std::memory_order_relaxed), ticks};
+    samples_[sample_count_] = {region.node, region.begin_ticks.load(std::memory_order_relaxed),
+                               ticks};
     unstack(region, innermost_);
     free(region);
     if (++sample_count_ == samples_.size()) [[unlikely]]

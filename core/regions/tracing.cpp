@@ -99,7 +99,8 @@ trace::Track& Tracing::track_of(const Ended& region) {
   const Path* device = region.node->path;
   while (device->parent) device = device->parent;
   char stream[48];
-  std::snprintf(stream, sizeof stream, " stream 0x%llx", static_cast<unsigned long long>(region.stream));
+  std::snprintf(stream, sizeof stream, " stream 0x%llx",
+                static_cast<unsigned long long>(region.stream));
   name_thread(text_, process_, track.id(), device->text + stream);
   return track;
 }
@@ -107,7 +108,10 @@ trace::Track& Tracing::track_of(const Ended& region) {
 void Tracing::write_host_slice(const Ended& region, bool measured) noexcept {
   write(region, [&] {
     if (measured) announce(*region.node);
-    const Slice slice{"host", region.thread, {region.begin_ns, region.end_ns}, region.nests,
+    const Slice slice{"host",
+                      region.thread,
+                      {region.begin_ns, region.end_ns},
+                      region.nests,
                       measured ? nullptr : "flow_out"};
     append_slice(text_, process_, region, slice, [&](Event& event) {
       if (measured) add_measurement(event, region, region.end_ns - region.begin_ns);

@@ -54,16 +54,18 @@ Node& Tree::child(Node& parent, std::string_view name) {
 Node& Tree::find_child(Node& parent, std::string_view name) {
   if (name.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "the region's name is empty; give it one");
   if (name.size() > GPT_MAX_NAME_BYTES) {
-    fail(GPT_ERROR_LIMIT, "the region's name is over %d bytes long; shorten it", GPT_MAX_NAME_BYTES);
+    fail(GPT_ERROR_LIMIT, "the region's name is over %d bytes long; shorten it",
+         GPT_MAX_NAME_BYTES);
   }
   const auto key = reinterpret_cast<uintptr_t>(&parent);
   if (const auto found = children_.find({key, name}); found != children_.end()) {
     return *found->second;
   }
   if (parent.path->depth == GPT_MAX_DEPTH) {
-    fail(GPT_ERROR_LIMIT,
-         "regions are nested %d deep, the innermost being \"%s\"; check that each begin has its end",
-         GPT_MAX_DEPTH, format::printable(parent.name.substr(0, 100)).c_str());
+    fail(
+        GPT_ERROR_LIMIT,
+        "regions are nested %d deep, the innermost being \"%s\"; check that each begin has its end",
+        GPT_MAX_DEPTH, format::printable(parent.name.substr(0, 100)).c_str());
   }
   if (is_overflow(parent)) return parent;
   Node& child = node_of(paths_.child(*parent.path, name));

@@ -102,8 +102,9 @@ std::string to_csv(const Report& report) {
     append_csv_field(out, row.device);
     append_csv_field(out += ',', joined_path(report, report.entry_of_row(index)));
     append_csv_field(out += ',', row.name);
-    for_each_figure(row, merged,
-                    [&](const char* /*key*/, auto number) { append_json_number(out += ',', number); });
+    for_each_figure(row, merged, [&](const char* /*key*/, auto number) {
+      append_json_number(out += ',', number);
+    });
     for (size_t reason = 0; reason < drop_names.size(); ++reason) {
       append_json_number(out += ',', row.dropped_by[reason]);
     }

@@ -26,7 +26,8 @@ int32_t launcher_rank() noexcept {
 std::string expand_path(std::string_view pattern) {
   std::string path(pattern);
   const auto fill_in = [&](std::string_view placeholder, const std::string& value) {
-    for (size_t at = 0; (at = path.find(placeholder, at)) != std::string::npos; at += value.size()) {
+    for (size_t at = 0; (at = path.find(placeholder, at)) != std::string::npos;
+         at += value.size()) {
       path.replace(at, placeholder.size(), value);
     }
   };
@@ -54,8 +55,8 @@ Replacement::Replacement(std::string path) : path_(std::move(path)), target_(nat
   if (fs::is_regular_file(status) || status.type() == fs::file_type::not_found) {
     // Renaming would get round a file's protection against writing.
     if (fs::exists(status) && !File(os::open_file(target_, "ab"))) fail_file("write", path_, errno);
-    draft_ = target_.parent_path() / (".gputimer-" + std::to_string(os::thread_id()) + "-" +
-                                      std::to_string(os::now_ns()));
+    draft_ = target_.parent_path() /
+             (".gputimer-" + std::to_string(os::thread_id()) + "-" + std::to_string(os::now_ns()));
   }
   file_.reset(draft_.empty() ? os::open_file(target_, "wb") : os::open_file(draft_, "wbx"));
   if (!file_) fail_file("write", path_, errno);

@@ -75,19 +75,21 @@ void parse_rows(JsonReader& json, Report& report) {
     SavedRow row;
     json.object([&](std::string_view key) { parse_row_member(json, key, row); });
     Stats& stats = row.stats;
-    if (row.parent >= static_cast<int64_t>(entries.size())) json.refuse("a row precedes its parent");
+    if (row.parent >= static_cast<int64_t>(entries.size()))
+      json.refuse("a row precedes its parent");
     if (row.in_histogram != stats.count || stats.min_ns > stats.max_ns ||
         row.self_ns > stats.total_ns) {
       json.refuse("a row's figures are missing, or contradict each other");
     }
     stats.children_ns = stats.total_ns - row.self_ns;
     stats.pivot_ns = stats.mean_ns();
-    stats.squares = std::min(row.stddev_ns * row.stddev_ns, DBL_MAX) *
-                    (static_cast<double>(stats.count) - 1);
+    stats.squares =
+        std::min(row.stddev_ns * row.stddev_ns, DBL_MAX) * (static_cast<double>(stats.count) - 1);
     const Report::Index parent = row.parent < 0
                                      ? add_saved_entry(report, Report::root, row.device, json)
                                      : entries[row.parent];
-    Report::Entry& entry = report[entries.emplace_back(add_saved_entry(report, parent, row.name, json))];
+    Report::Entry& entry =
+        report[entries.emplace_back(add_saved_entry(report, parent, row.name, json))];
     entry.stats.merge(stats);
     entry.spread = row.spread;
   });
@@ -173,7 +175,8 @@ JsonFile::JsonFile(const std::string& path, Progress progress)
 void require_known_version(const JsonReader& json, int64_t version, int newest) {
   if (version == 0) json.refuse("it has no format version");
   if (version <= newest) return;
-  fail(GPT_ERROR_IO, "%s has format version %" PRId64 ", and this release reads up to %d; upgrade gputimer",
+  fail(GPT_ERROR_IO,
+       "%s has format version %" PRId64 ", and this release reads up to %d; upgrade gputimer",
        json.source().c_str(), version, newest);
 }
 

@@ -199,7 +199,8 @@ int64_t Report::find(const char* device, std::span<const std::string_view> path)
     if (!index || path.empty()) continue;
     if (found) {
       fail(GPT_ERROR_INVALID_ARGUMENT, "both %s and %s have that path; name the device",
-           format::printable(entries_[found->device].name).c_str(), format::printable(label).c_str());
+           format::printable(entries_[found->device].name).c_str(),
+           format::printable(label).c_str());
     }
     found = &entries_[*index];
   }

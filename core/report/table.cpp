@@ -88,7 +88,7 @@ std::vector<Line> grid_of(const Report& report) {
     const Row row = report.row(index);
     if (several && (index == 0 || report[rows[index]].device != device)) {
       device = report[rows[index]].device;
-      lines.push_back({0, {"[" + printable(row.device) + "]"}});
+      lines.push_back({0, {printable(row.device).insert(0, 1, '[') + ']'}});
     }
     Line& line = lines.emplace_back(Line{row.depth + several, {printable(row.name)}});
     line.cells.reserve(columns.size() + 1);

@@ -68,8 +68,9 @@ std::optional<Alignment> align_by_barrier(const Survey& first, const Survey& oth
   for (size_t index = 0; index < std::min(first.barriers.size(), other.barriers.size()); ++index) {
     const Span ours = first.barriers[index];
     const Span theirs = other.barriers[index];
-    const int64_t error_ns = std::max(ours.end_ns - ours.begin_ns, theirs.end_ns - theirs.begin_ns) +
-                             other.drift_from(theirs.end_ns);
+    const int64_t error_ns =
+        std::max(ours.end_ns - ours.begin_ns, theirs.end_ns - theirs.begin_ns) +
+        other.drift_from(theirs.end_ns);
     if (!best || error_ns < best->error_ns) {
       best = {GPT_ALIGNED_BY_BARRIER, ours.end_ns - theirs.end_ns, error_ns};
     }
@@ -93,8 +94,9 @@ std::string describe(const gpt_trace_alignment& alignment) {
     return "alignment error 0 ns: the traces share one host's clock";
   }
   const std::string error =
-      alignment.error_ns < 0 ? "unknown"
-                             : "at most " + format::duration(static_cast<double>(alignment.error_ns));
+      alignment.error_ns < 0
+          ? "unknown"
+          : "at most " + format::duration(static_cast<double>(alignment.error_ns));
   return "alignment error " + error +
          (alignment.aligned_by == GPT_ALIGNED_BY_BARRIER
               ? ": hosts were aligned at a barrier"
@@ -178,9 +180,9 @@ struct Stage {
     if (!whole.function) return {};
     return {[](void* context, double done) {
               const auto& stage = *static_cast<const Stage*>(context);
-              return stage.whole.function(
-                  stage.whole.context,
-                  (static_cast<double>(stage.number - 1) + done) / static_cast<double>(stage.count));
+              return stage.whole.function(stage.whole.context,
+                                          (static_cast<double>(stage.number - 1) + done) /
+                                              static_cast<double>(stage.count));
             },
             this};
   }

@@ -42,7 +42,8 @@ bool Track::fit(Span& span, int64_t error_ns, int64_t queued_ns, uint64_t parent
     runs_.back().error_ns = std::max(runs_.back().error_ns, error_ns + moved_ns);
   } else {
     // Runs pile up where their parents are on other streams.
-    if (runs_.size() == 2 * GPT_MAX_DEPTH) runs_.erase(runs_.begin(), runs_.begin() + GPT_MAX_DEPTH);
+    if (runs_.size() == 2 * GPT_MAX_DEPTH)
+      runs_.erase(runs_.begin(), runs_.begin() + GPT_MAX_DEPTH);
     runs_.push_back({span, error_ns + moved_ns, queued_ns, parent});
   }
   return true;

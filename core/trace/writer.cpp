@@ -129,13 +129,12 @@ constinit uint32_t traces_started = 0;
 constinit std::atomic<bool> environment_read{false};
 
 // The lock is held across a fork, so that the child never sees a file in the middle of a write.
-[[maybe_unused]] const bool follows_forks =
-    os::on_fork([] { lock.lock(); }, [] { lock.unlock(); },
-                [] {
-                  detail::running = 0;
-                  delete std::exchange(current, nullptr);
-                  lock.unlock();
-                });
+[[maybe_unused]] const bool follows_forks = os::on_fork([] { lock.lock(); }, [] { lock.unlock(); },
+                                                        [] {
+                                                          detail::running = 0;
+                                                          delete std::exchange(current, nullptr);
+                                                          lock.unlock();
+                                                        });
 
 void warn(const std::exception& problem) noexcept {
   std::fprintf(stderr, "gputimer: the trace is missing or incomplete: %s\n", problem.what());
