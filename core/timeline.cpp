@@ -18,6 +18,11 @@ void Timeline::start() {
   const std::lock_guard guard(mutex_);
   try {
     refresh(first_budget_ns);
+    // Where the probe has already waited for a busy device, the first anchor may too.
+    if (!anchors_[0].mark && device_.traits().distrusted) {
+      device_.wait(*candidate_, -1);
+      collect_candidate(0);
+    }
   } catch (const Failure&) {
     // Intervals need no anchor. The first timestamp tries again, and reports what goes wrong.
     refreshed_ns_ = 0;

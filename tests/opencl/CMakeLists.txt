@@ -42,6 +42,9 @@ if(EXISTS "${GPUTIMER_SYCL_ROOT}/etc/OpenCL/vendors")
        SYMBOLIC)
   run_on(intel "TEST_OPENCL_PLATFORM=Intel(R) OpenCL" "LD_LIBRARY_PATH=${newer_libstdcxx}"
                "OCL_ICD_VENDORS=${GPUTIMER_SYCL_ROOT}/etc/OpenCL/vendors")
+  # The runtime has leaks and races of its own.
+  set_tests_properties(opencl_intel opencl_intel_out_of_order opencl_intel_exit
+                       PROPERTIES LABELS unsanitized)
 else()
   gputimer_missing_test(opencl_intel "no Intel OpenCL runtime in GPUTIMER_SYCL_ROOT")
 endif()
@@ -55,6 +58,8 @@ target_link_libraries(test_opencl_devices PRIVATE opencl_workload)
 gputimer_run_test(opencl_devices test_opencl_devices ARGS [devices]
                   ENVIRONMENT RUSTICL_ENABLE=llvmpipe)
 gputimer_run_test(opencl_allocations test_opencl_devices ARGS ~[devices] ENVIRONMENT ${only_pocl})
+# Mesa's drivers leak, and the sanitizers replace operator new themselves.
+set_tests_properties(opencl_devices opencl_allocations PROPERTIES LABELS unsanitized)
 
 # An empty file hides the real loader, and a folder with no .icd file hides every driver.
 set(nothing "${CMAKE_CURRENT_BINARY_DIR}/nothing")

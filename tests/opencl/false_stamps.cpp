@@ -177,6 +177,29 @@ TEST_CASE_METHOD(Timed, "a scale that goes wrong after the probe is caught by th
   }));
 }
 
+TEST_CASE_METHOD(Unprobed, "a device that is slow to reach the first anchor still has timestamps") {
+  // Every command looks unfinished until something has been waited for since it was queued.
+  bool waited = false;
+  const auto watch = [&](std::string_view call) {
+    if (call.starts_with("clEnqueue")) waited = false;
+    if (call == "clWaitForEvents") waited = true;
+    return CL_SUCCESS;
+  };
+  const auto delay = [&](cl_uint what, void* answer) {
+    if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && !waited) {
+      *static_cast<cl_int*>(answer) = CL_RUNNING;
+    }
+  };
+  const Injection injection({.refuse = watch, .rewrite = delay});
+  const Timer timer("opencl", queue.get());
+  const Point point(timer);
+  REQUIRE_OK(gpt_record(point));
+  REQUIRE_OK(gpt_wait(point, -1));
+  waited = false;
+  int64_t ns = 0;
+  REQUIRE_OK(gpt_timestamp_ns(point, &ns, nullptr));
+}
+
 TEST_CASE_METHOD(Unprobed, "polling is enough where work starts only on a flush") {
   const Injection injection({.wait_for_flush = true});
   const Timer timer("opencl", queue.get());

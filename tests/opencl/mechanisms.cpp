@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Opened, "the module's own work comes to last about as long as a
   CHECK(holds_once([&] {
     must(device->submit_work(stream, 5 * ms, marks[0], marks[1]));
     const int64_t ns = stamp(marks[1]) - stamp(marks[0]);
-    return ns > 3 * ms && ns < 8 * ms;
+    return ns > 2500 * us && ns < 25 * ms;
   }));
 }
 

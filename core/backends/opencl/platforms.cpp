@@ -164,7 +164,9 @@ Result require_device(int32_t ordinal, cl_device_id device) {
   GPT_TRY(describe(device, &description));
   for (cl_device_id part = device; part;) {
     if (part == named) return ok;
-    GPT_TRY(GPT_CL_QUERY(clGetDeviceInfo, part, CL_DEVICE_PARENT_DEVICE, &part));
+    cl_device_id whole = nullptr;
+    GPT_TRY(GPT_CL_QUERY(clGetDeviceInfo, part, CL_DEVICE_PARENT_DEVICE, &whole));
+    part = whole;
   }
   return error(GPT_ERROR_DEVICE_MISMATCH,
                "the queue is on %s, which is not opencl:%d; name the device \"opencl\", and the "
