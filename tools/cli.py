@@ -8,6 +8,7 @@ from tools import needs
 from tools.abi import write_abi_baseline
 from tools.bench import bench
 from tools.build import build
+from tools.demo import demo
 from tools.install import install
 from tools.lint import lint, reformat
 from tools.sanitizers import SANITIZERS, test_sanitized
@@ -43,6 +44,7 @@ def main() -> int:
         command.set_defaults(action=action)
         return command
 
+    add("demo", "time real kernels on the best device there is", lambda _: demo())
     add("test", "build and run the tests", lambda given: test(everything=given.all)).add_argument(
         "--all", action="store_true", help="also installs, the ABI, other platforms and sanitizers"
     )

@@ -14,13 +14,12 @@ class Needs:
         return Needs(self.debian + other.debian, self.pypi + other.pypi, self.conda | other.conda)
 
 
-BUILD = Needs(
+COMPILER = Needs(debian=("cmake", "g++", "ninja-build"))
+OPENCL = Needs(debian=("ocl-icd-opencl-dev", "pocl-opencl-icd"))
+DEMO = COMPILER + OPENCL
+
+BUILD = DEMO + Needs(
     debian=(
-        "cmake",
-        "g++",
-        "ninja-build",
-        "ocl-icd-opencl-dev",
-        "pocl-opencl-icd",
         "python3-dev",
         "python3-venv",
     ),

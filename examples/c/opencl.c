@@ -53,6 +53,14 @@ static cl_command_queue open_queue(cl_device_type type, gpt_timer* timer) {
   return NULL;
 }
 
+static void describe_platform(cl_command_queue queue, char* name, size_t size) {
+  cl_device_id device;
+  cl_platform_id platform;
+  check_cl(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
+  check_cl(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+  check_cl(clGetPlatformInfo(platform, CL_PLATFORM_NAME, size, name, NULL));
+}
+
 static cl_kernel build_kernel(cl_context context, cl_mem output) {
   cl_int code;
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
@@ -118,7 +126,9 @@ int main(void) {
   launch(queue, kernel, largest_side, NULL);
   check_cl(clFinish(queue));
 
-  printf("A Mandelbrot kernel on %s\n\n", info.device_name);
+  char platform_name[128];
+  describe_platform(queue, platform_name, sizeof platform_name);
+  printf("A Mandelbrot kernel on %s (%s)\n\n", info.device_name, platform_name);
   printf("%-11s %16s %12s %17s\n", "Image", "Between points", "Own event", "Host, no wait");
   for (size_t side = smallest_side; side <= largest_side; side *= 2) {
     time_kernel(timer, queue, kernel, side);
