@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/backends/events/vendor_library.hpp"
+#include "core/backends/vendor_library.hpp"
 
 namespace gpt::backend::cuda {
 namespace {
@@ -19,7 +19,7 @@ constexpr const char* library_name = "libcuda.so.1";
 }  // namespace
 
 Result Driver::load() noexcept {
-  events::VendorLibrary library;
+  VendorLibrary library;
   GPT_TRY(library.load("libcuda.so", {library_name},
                        "install the NVIDIA driver, or give this container the GPU"));
 

@@ -1,7 +1,7 @@
 # gputimer_add_event_backend(<name> <the vendor's include folder> <sources>...)
 function(gputimer_add_event_backend name headers)
   set(shared "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  gputimer_add_backend(${name} ${ARGN} "${shared}/vendor.cpp" "${shared}/vendor_library.cpp")
+  gputimer_add_backend(${name} ${ARGN} "${shared}/vendor.cpp" "${shared}/../vendor_library.cpp")
   target_include_directories(gputimer_${name} SYSTEM PRIVATE "${headers}")
   target_link_libraries(gputimer_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()

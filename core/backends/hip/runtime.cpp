@@ -1,6 +1,6 @@
 #include "core/backends/hip/runtime.hpp"
 
-#include "core/backends/events/vendor_library.hpp"
+#include "core/backends/vendor_library.hpp"
 
 namespace gpt::backend::hip {
 
@@ -11,7 +11,7 @@ GPT_HIP_ENTRIES(GPT_HIP_MATCH)
 
 Result Runtime::load() noexcept {
   constexpr const char* cure = "install ROCm 5.2 or later, or import a ROCm build of PyTorch first";
-  events::VendorLibrary library;
+  VendorLibrary library;
 #ifdef _WIN32
   GPT_TRY(library.load("amdhip64", {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}, cure));
 #else

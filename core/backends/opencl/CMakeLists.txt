@@ -6,6 +6,7 @@ if(NOT GPUTIMER_OPENCL_INCLUDE_DIR)
   return()
 endif()
 
-gputimer_add_backend(opencl api.cpp backend.cpp device.cpp filler.cpp platforms.cpp queues.cpp)
+gputimer_add_backend(opencl api.cpp backend.cpp device.cpp filler.cpp platforms.cpp queues.cpp
+                            ../vendor_library.cpp)
 target_include_directories(gputimer_opencl SYSTEM PRIVATE "${GPUTIMER_OPENCL_INCLUDE_DIR}")
 target_link_libraries(gputimer_opencl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,62 +1,19 @@
 #include "core/backends/opencl/api.hpp"
 
-#include <mutex>
-#include <string_view>
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#include <link.h>
-#endif
+#include "core/backends/vendor_library.hpp"
 
 namespace gpt::opencl {
 namespace {
 
 #ifdef _WIN32
-
 constexpr const char* loader_name = "OpenCL.dll";
-
-void* open_loader() {
-  return LoadLibraryExA(loader_name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-}
-
-void* find_call(void* loader, const char* name) {
-  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(loader), name));
-}
-
 #else
-
 constexpr const char* loader_name = "libOpenCL.so.1";
-
-// Loaders may list different platforms, so the application's own comes first. The global scope
-// also has any layer that was preloaded over it. A Python wheel's copy is in no such scope, and
-// has been renamed to something like libOpenCL-1a2b3c4d.so.1.0.0.
-void* open_loader() {
-  void* const global_scope = dlopen(nullptr, RTLD_NOW);
-  if (dlsym(global_scope, "clGetPlatformIDs")) return global_scope;
-
-  char path[4096] = "";
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t /*size*/, void* found) {
-        const std::string_view full = library->dlpi_name;
-        const std::string_view file = full.substr(full.rfind('/') + 1);
-        if (!file.starts_with("libOpenCL.so") && !file.starts_with("libOpenCL-")) return 0;
-        copy_text(*static_cast<decltype(path)*>(found), full);
-        return 1;
-      },
-      &path);
-  return dlopen(path[0] ? path : loader_name, RTLD_NOW | RTLD_LOCAL);
-}
-
-void* find_call(void* loader, const char* name) { return dlsym(loader, name); }
-
 #endif
 
 template <class Function>
-Result resolve(void* loader, const char* name, Function* out) {
-  *out = reinterpret_cast<Function>(find_call(loader, name));
-  if (*out) return ok;
+Result resolve(const backend::VendorLibrary& loader, const char* name, Function*& out) {
+  if (loader.find(name, out)) return ok;
   return error(GPT_ERROR_BACKEND_UNAVAILABLE,
                "the OpenCL loader has no %s; install one for OpenCL 1.2 or later", name);
 }
@@ -66,21 +23,16 @@ Result resolve(void* loader, const char* name, Function* out) {
 constinit Api api;
 
 Result load_api() noexcept {
-  static constinit std::mutex mutex;
-  static constinit bool loaded = false;
-  const std::lock_guard guard(mutex);
-  if (loaded) return ok;
-  void* const loader = open_loader();
-  if (!loader) {
-    return error(GPT_ERROR_BACKEND_UNAVAILABLE,
-                 "the OpenCL loader (%s) cannot be loaded; install it (Debian: ocl-icd-libopencl1) "
-                 "and your device's OpenCL driver, or pocl-opencl-icd for the CPU",
-                 loader_name);
+  // Loaders may list different platforms, so the application's own comes first.
+  backend::VendorLibrary loader;
+  if (!loader.use_global_scope("clGetPlatformIDs")) {
+    GPT_TRY(loader.load("libOpenCL", {loader_name},
+                        "install the OpenCL loader (Debian: ocl-icd-libopencl1) and your device's "
+                        "driver, or pocl-opencl-icd for the CPU"));
   }
-#define GPT_RESOLVE(name) GPT_TRY(resolve(loader, #name, &api.name));
+#define GPT_RESOLVE(name) GPT_TRY(resolve(loader, #name, api.name));
   GPT_OPENCL_CALLS(GPT_RESOLVE)
 #undef GPT_RESOLVE
-  loaded = true;
   return ok;
 }
 

@@ -48,7 +48,7 @@ struct Api {
 #undef GPT_DECLARE
 };
 
-// Usable once load_api has succeeded. A failure is not remembered, so a retry can succeed.
+// Usable once load_api has succeeded.
 extern Api api;
 Result load_api() noexcept;
 

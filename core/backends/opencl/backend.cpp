@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "core/backends/opencl/device.hpp"
 #include "core/backends/opencl/platforms.hpp"
 #include "core/backends/opencl/queues.hpp"
@@ -9,7 +11,6 @@ using backend::Target;
 
 // The context is null where the module is to make its own.
 Result locate(const Target& target, Place* place, int32_t* ordinal) {
-  GPT_TRY(load_api());
   if (!target.stream && target.own_stream) {
     *ordinal = target.ordinal;
     return find_device(ordinal, &place->device);
@@ -37,12 +38,13 @@ Result hold_context(const Place& place, Owned<cl_context>& out) {
 class Backend final : public backend::Backend {
  public:
   Result list_devices(backend::DeviceSink& sink) noexcept override {
-    GPT_TRY(load_api());
+    GPT_TRY(load());
     return backend::contained([&] { return opencl::list_devices(sink); });
   }
 
   // An open device retains its context, so no other context can get the same address.
   Result identify(const Target& target, backend::DeviceKey* key) noexcept override {
+    GPT_TRY(load());
     return backend::contained([&] {
       Place place;
       int32_t ordinal = -1;
@@ -54,6 +56,7 @@ class Backend final : public backend::Backend {
   }
 
   Result open(const Target& target, backend::Device** out) noexcept override {
+    GPT_TRY(load());
     return backend::contained([&] {
       Place place;
       int32_t ordinal = -1;
@@ -66,6 +69,18 @@ class Backend final : public backend::Backend {
 
   // Few, because each keeps alive a context that the application may have released.
   [[nodiscard]] uint32_t idle_device_limit() const noexcept override { return 2; }
+
+ private:
+  // A failure is not remembered, so a retry can succeed.
+  Result load() noexcept {
+    const std::lock_guard guard(mutex_);
+    if (!loaded_) GPT_TRY(load_api());
+    loaded_ = true;
+    return ok;
+  }
+
+  std::mutex mutex_;
+  bool loaded_ = false;
 };
 
 }  // namespace

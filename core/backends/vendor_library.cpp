@@ -1,4 +1,4 @@
-#include "core/backends/events/vendor_library.hpp"
+#include "core/backends/vendor_library.hpp"
 
 #include "core/backends/support.hpp"
 
@@ -11,7 +11,7 @@
 #include <climits>
 #endif
 
-namespace gpt::backend::events {
+namespace gpt::backend {
 
 #ifdef _WIN32
 
@@ -29,6 +29,8 @@ Result VendorLibrary::load(const char* /*stem*/, std::initializer_list<const cha
   return error(GPT_ERROR_BACKEND_UNAVAILABLE, "%s cannot be loaded (error %lu); %s", *names.begin(),
                GetLastError(), cure);
 }
+
+bool VendorLibrary::use_global_scope(const char* /*symbol*/) noexcept { return false; }
 
 void* VendorLibrary::address_of(const char* name) const noexcept {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
@@ -70,8 +72,13 @@ Result VendorLibrary::load(const char* stem, std::initializer_list<const char*> 
                cure);
 }
 
+bool VendorLibrary::use_global_scope(const char* symbol) noexcept {
+  handle_ = dlopen(nullptr, RTLD_NOW);
+  return address_of(symbol) != nullptr;
+}
+
 void* VendorLibrary::address_of(const char* name) const noexcept { return dlsym(handle_, name); }
 
 #endif
 
-}  // namespace gpt::backend::events
+}  // namespace gpt::backend

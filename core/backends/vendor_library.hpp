@@ -6,7 +6,7 @@
 
 #include "core/backends/module.hpp"
 
-namespace gpt::backend::events {
+namespace gpt::backend {
 
 class VendorLibrary {
  public:
@@ -14,6 +14,9 @@ class VendorLibrary {
   // that is there. The error ends in `cure`. The library is never unloaded.
   Result load(const char* stem, std::initializer_list<const char*> names,
               const char* cure) noexcept;
+
+  // In place of load, if the program or a preloaded layer over the runtime exports `symbol`.
+  bool use_global_scope(const char* symbol) noexcept;
 
   template <class Function>
   bool find(const char* name, Function*& out) const noexcept {
@@ -27,4 +30,4 @@ class VendorLibrary {
   void* handle_ = nullptr;
 };
 
-}  // namespace gpt::backend::events
+}  // namespace gpt::backend
