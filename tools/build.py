@@ -13,7 +13,7 @@ def configure(folder: Path = BUILD, **settings: str | Path) -> None:
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
         "GPUTIMER_BUILD_TESTS": "ON",
-        "GPUTIMER_BUILD_PYTHON": "ON" if (ROOT / "bindings/python").exists() else "OFF",
+        "GPUTIMER_BUILD_PYTHON": "ON",
         "Catch2_ROOT": DEPS / "catch2",
         "Python_EXECUTABLE": PYTHON,
     }

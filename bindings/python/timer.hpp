@@ -1,0 +1,75 @@
+// gputimer.Timer. Other files add their methods to `timer_type`, as stopwatch.cpp does.
+#pragma once
+
+#include <optional>
+
+#include "bindings/python/fast_calls.hpp"
+
+namespace gpt::python {
+
+enum class StopwatchState : uint8_t { never_started, running, inside_with, stopped };
+
+// CPython allocates this as zeros, and runs no constructor.
+struct Timer {
+  PyObject ob_base;
+  gpt_timer handle;
+  gpt_stopwatch stopwatch;
+  StopwatchState stopwatch_state;
+  // Gives the address of the framework's current stream. Null if the timer has its own stream.
+  PyObject* current_stream;
+  // Keeps a borrowed stream alive.
+  PyObject* stream_owner;
+  PyObject* weak_references;
+};
+
+inline PyTypeObject* timer_type = nullptr;
+
+// The value of a Python int that holds an address.
+inline void* to_address(py::handle number) {
+  void* const address = PyLong_AsVoidPtr(number.ptr());
+  if (!address && PyErr_Occurred()) throw py::error_already_set();
+  return address;
+}
+
+// The stream to pass to an _on call right now. Nothing means the timer's own, and the plain call.
+inline std::optional<void*> stream_now(const Timer& timer) {
+  if (!timer.current_stream) return std::nullopt;
+  return to_address(owned(PyObject_CallNoArgs(timer.current_stream)));
+}
+
+// The same where the user may have named a `stream`: None, a framework's object or an address.
+std::optional<void*> stream_now(Timer& timer, py::handle stream);
+
+// Records on what stream_now gave.
+inline void record(gpt_point point, std::optional<void*> stream) {
+  check(stream ? gpt_record_on(point, *stream) : gpt_record(point));
+}
+
+// Waits for both points, interruptibly.
+int64_t elapsed_ns(gpt_point start, gpt_point stop);
+
+gpt_timer_info info_of(const Timer& timer);
+
+// gputimer._targets, which knows the frameworks' objects.
+py::handle targets();
+
+}  // namespace gpt::python
+
+// Lets a pybind11 function take a `Timer&`.
+template <>
+struct pybind11::detail::type_caster<gpt::python::Timer> {
+  using Timer = gpt::python::Timer;
+
+  static constexpr auto name = const_name("Timer");
+  template <class>
+  using cast_op_type = Timer&;
+
+  bool load(handle source, bool /*convert*/) {
+    timer_ = &gpt::python::as<Timer>(source);
+    return Py_IS_TYPE(source.ptr(), gpt::python::timer_type);
+  }
+  explicit operator Timer&() const { return *timer_; }
+
+ private:
+  Timer* timer_ = nullptr;
+};

@@ -1,0 +1,73 @@
+"""How long work took on the device: CUDA, HIP, OpenCL, SYCL or the CPU.
+
+    timer = gputimer.Timer("cuda")
+    with timer:
+        launch()
+    print(timer.ms)
+
+Importing this package starts no driver and imports no framework.
+"""
+
+from gputimer._core import Point, Timer, __version__, now_ns
+from gputimer._errors import (
+    BackendUnavailableError,
+    CapturingError,
+    DeviceError,
+    DeviceMismatchError,
+    Error,
+    ForkedError,
+    InvalidArgumentError,
+    InvalidStateError,
+    NoProfilingError,
+    NotRecordedError,
+    UnreliableDeviceError,
+    UnsupportedError,
+)
+
+# Importing typing for this would take longer than the rest of the package.
+TYPE_CHECKING = False
+
+# Everything else is imported on first use: list a name here, in _LAZY and in __all__.
+if TYPE_CHECKING:
+    from gputimer._devices import Device, TimerInfo, devices
+
+_LAZY = {
+    "Device": "_devices",
+    "TimerInfo": "_devices",
+    "devices": "_devices",
+}
+
+__all__ = [
+    "BackendUnavailableError",
+    "CapturingError",
+    "Device",
+    "DeviceError",
+    "DeviceMismatchError",
+    "Error",
+    "ForkedError",
+    "InvalidArgumentError",
+    "InvalidStateError",
+    "NoProfilingError",
+    "NotRecordedError",
+    "Point",
+    "Timer",
+    "TimerInfo",
+    "UnreliableDeviceError",
+    "UnsupportedError",
+    "__version__",
+    "devices",
+    "now_ns",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'gputimer' has no attribute {name!r}")
+        from importlib import import_module
+
+        value = globals()[name] = getattr(import_module(f"gputimer.{_LAZY[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

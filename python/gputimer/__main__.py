@@ -1,0 +1,5 @@
+import sys
+
+from gputimer.cli import main
+
+sys.exit(main())
