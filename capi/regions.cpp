@@ -95,6 +95,10 @@ gpt_status gpt_region_end_on(gpt_region region, void* stream) {
   return guarded([&] { regions::end(region.id, regions::read_counter_for(region.id), stream); });
 }
 
+gpt_status gpt_region_abandon(gpt_region region) {
+  return region.id == 0 ? GPT_OK : guarded([&] { regions::abandon(region.id); });
+}
+
 gpt_status gpt_region_lap(gpt_region region, const char* name, gpt_region* out) {
   return lap(region, out, name);
 }

@@ -49,13 +49,7 @@ void Recorder::close() noexcept {
   timer_id = 0;
   harvest();
   for (size_t slot = slots_.size(); slot-- > 0;) {
-    OpenRegion& region = *slots_[slot];
-    if (!is_open(region)) continue;
-    make_general(region);
-    region.node->drop(Drop::unfinished, nullptr);
-    region.seen.end_ns = os::now_ns();
-    contents_->tracing.dropped(region.seen, Drop::unfinished);
-    discard(region);
+    if (is_open(*slots_[slot])) abandon(*slots_[slot]);
   }
   // Marks that may never be submitted would keep a device open that its owner is about to destroy.
   const Device* device = contents_->timer->device.get();
@@ -132,6 +126,15 @@ uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name
   start(next, edge);
   discard(region);
   return next.id;
+}
+
+void Recorder::abandon(OpenRegion& region) noexcept {
+  make_general(region);
+  count_samples();
+  region.node->drop(Drop::unfinished, contents_->step.get());
+  region.seen.end_ns = os::now_ns();
+  contents_->tracing.dropped(region.seen, Drop::unfinished);
+  discard(region);
 }
 
 void Recorder::add_work(OpenRegion& region, const Work& work) noexcept {

@@ -89,6 +89,7 @@ class alignas(64) Recorder {
   void end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream,
            uint32_t calling_thread);
   uint64_t lap(OpenRegion& region, uint64_t ticks, std::string_view name, uint32_t calling_thread);
+  void abandon(OpenRegion& region) noexcept;
   void add_work(OpenRegion& region, const Work& work) noexcept;
 
   // The whole of a begin on the counter but for the reading, if the name is the expected one.

@@ -66,6 +66,10 @@ void end(uint64_t id, uint64_t ticks, std::optional<void*> stream) {
   });
 }
 
+void abandon(uint64_t id) {
+  with_region(id, [](Recorder& recorder, OpenRegion& region) { recorder.abandon(region); });
+}
+
 uint64_t lap(uint64_t id, std::string_view name) {
   const uint64_t ticks = read_counter_for(id);
   const uint32_t thread = calling_thread();

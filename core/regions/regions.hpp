@@ -61,6 +61,7 @@ inline uint64_t read_counter_for(uint64_t id) noexcept {
 uint64_t begin(uint64_t timer_id, Request request, uint64_t parent = 0);
 // `ticks` comes from read_counter_for.
 void end(uint64_t id, uint64_t ticks, std::optional<void*> stream = std::nullopt);
+void abandon(uint64_t id);
 uint64_t lap(uint64_t id, std::string_view name);
 void add_work(uint64_t id, const Work& work);
 

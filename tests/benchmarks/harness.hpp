@@ -3,9 +3,12 @@
 // A target is "<= x" or ">= x" on ours over the reference, "<= +x" on their difference, or empty.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <vector>
 
 #include "gputimer.h"
@@ -29,6 +32,13 @@ inline double median(std::vector<double> values) {
   const auto middle = values.begin() + static_cast<ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
+}
+
+inline double resident_megabytes() {
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize() / 1e6;
 }
 
 inline void print_row(const char* operation, double ours, const char* reference_name,

@@ -1,21 +1,10 @@
 // Memory stays flat however many points come and go.
-#include <unistd.h>
-
-#include <fstream>
-
 #include "tests/benchmarks/harness.hpp"
 #include "tests/opencl/workload.hpp"
 
 using namespace benchmark_harness;
 
 namespace {
-
-double resident_megabytes() {
-  double mapped_pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * getpagesize() / 1e6;
-}
 
 void run_cycles(gpt_timer timer, int cycles) {
   for (int cycle = 1; cycle <= cycles; ++cycle) {

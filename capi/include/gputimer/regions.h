@@ -69,6 +69,9 @@ GPT_API gpt_status gpt_region_end(gpt_region region);
 /* The same on another stream, such as a later Vulkan command buffer. */
 GPT_API gpt_status gpt_region_end_on(gpt_region region, void* stream);
 
+/* Closes a region whose end will never come, without a mark. It counts as dropped, unfinished. */
+GPT_API gpt_status gpt_region_abandon(gpt_region region);
+
 /* Ends the region and opens the next, with the same parent and stream, on one shared mark: no time
  * falls between the two. On failure the first stays open. */
 GPT_API gpt_status gpt_region_lap(gpt_region region, const char* name, gpt_region* out);

@@ -57,7 +57,7 @@ enum {
   GPT_DROP_CAPTURE = 1,    /* its stream was being captured into a graph */
   GPT_DROP_REVERSED = 2,   /* the device stamped its end before its start */
   GPT_DROP_FAULT = 3,      /* the device or its driver failed, or memory ran out */
-  GPT_DROP_UNFINISHED = 4, /* it was never submitted, or still open when its timer was destroyed */
+  GPT_DROP_UNFINISHED = 4, /* abandoned, never submitted, or open when its timer was destroyed */
   GPT_DROP_PATHS = 5,      /* the timer already had GPT_MAX_PATHS paths */
   GPT_DROP_REASONS = 8     /* the length of `dropped_by` */
 };
