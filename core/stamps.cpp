@@ -35,6 +35,15 @@ int64_t unwrap(int64_t ticks, const backend::Traits& traits, const HostView& hos
   if (far_out_of_order && turned_ns >= host.least_ns && turned_ns <= host.most_ns) {
     ticks += order * turn;
   }
+  if (!traits.command_buffers) return ticks;
+
+  // Marks that waited in command buffers were placed further apart than they were reached.
+  const double slack_ns = turn_ns / 64;
+  if (const double over_ns = to_ns(ticks) - host.most_ns - slack_ns; over_ns > 0) {
+    ticks -= std::llround(std::ceil(over_ns / turn_ns)) * turn;
+  } else if (const double under_ns = host.least_ns - slack_ns - to_ns(ticks); under_ns > 0) {
+    ticks += std::llround(std::ceil(under_ns / turn_ns)) * turn;
+  }
   return ticks;
 }
 

@@ -20,5 +20,6 @@
 #include "gputimer/report.h"
 #include "gputimer/stopwatch.h"
 #include "gputimer/trace.h"
+#include "gputimer/vulkan.h"
 
 #endif

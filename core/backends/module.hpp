@@ -76,6 +76,10 @@ struct Traits {
   bool can_gate = false;
   bool can_flush_cache = false;
 
+  // Streams are the application's command buffers, which take a mark only while it is recording
+  // them, and may run in any order or never. The context is borrowed: it may be destroyed as soon
+  // as its last timer is, so nothing may keep the device open beyond that.
+  bool command_buffers = false;
   // Where a mark may never be submitted, a wait without a limit fails after this long. 0: never.
   int64_t longest_wait_ns = 0;
 };
@@ -107,6 +111,8 @@ class Device {
   virtual Result create_stream(Stream* /*out*/) noexcept { return unsupported; }
   // Ends any of the three above, without waiting for the stream's work.
   virtual void release_stream(const Stream& stream) noexcept = 0;
+  // The pending marks of this command buffer, or of all if it is null, will never be reached.
+  virtual Result discard(void* /*native*/) noexcept { return unsupported; }
 
   virtual Result create_mark(Mark** out) noexcept = 0;
   virtual void destroy_mark(Mark* mark) noexcept = 0;

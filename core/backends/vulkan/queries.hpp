@@ -1,0 +1,108 @@
+// Hands out timestamp queries, reads them and takes them back.
+//
+// An unwritten query may be in a command buffer that is running, is yet to be submitted, or was
+// thrown away, and polling cannot tell which. To reuse it on a guess would let a late write pass
+// for another mark's time. So a query belongs to its command buffer, not to its mark, until it is
+// settled: known never to be written again. There are three ways to know.
+//
+//  1. The command buffer takes a mark after one of its queries was seen written. It has been begun
+//     afresh, so that query and all earlier ones are from recordings that no longer exist.
+//  2. The application discards it.
+//  3. Its last query is written, and nothing about it changes from one sweep to the next. This is
+//     for command buffers that are freed after one use.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <memory_resource>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "core/backends/vulkan/api.hpp"
+
+namespace gpt::backend::vulkan {
+
+struct QueryRun;
+struct CommandLog;
+
+struct QueryMark : Mark {
+  enum class State : uint8_t { blank, pending, written, discarded, resubmitted };
+
+  // Only a pending mark has a query, so any other can be used without the lock.
+  std::atomic<State> state{State::blank};
+  uint32_t slot = 0;
+  QueryRun* run = nullptr;
+  uint64_t ticks = 0;
+};
+
+// Consecutive slots of one command buffer, which are reset and read in one call. A slot is one
+// query for each view, of which the first has the time.
+struct QueryRun {
+  static constexpr uint32_t slots = 16;
+
+  VkQueryPool pool = VK_NULL_HANDLE;
+  uint32_t first_query = 0;
+  CommandLog* log = nullptr;
+  // The log's next run, or the next free one.
+  QueryRun* next = nullptr;
+  // How many slots the log had before this run.
+  uint64_t position = 0;
+  uint32_t written_bits = 0;
+  std::array<uint64_t, slots> ticks{};
+  std::array<QueryMark*, slots> marks{};
+};
+
+// The slots of one command buffer handle, in the order of recording, across its recordings.
+struct CommandLog {
+  QueryRun* oldest = nullptr;
+  QueryRun* newest = nullptr;
+  // Counts of slots, with settled <= executed <= placed. `executed` ends at the last one that was
+  // seen written.
+  uint64_t settled = 0;
+  uint64_t executed = 0;
+  uint64_t placed = 0;
+  bool changed_since_sweep = true;
+};
+
+class Queries {
+ public:
+  static constexpr uint32_t most_views = 32;
+
+  Queries(const DeviceApi& api, uint32_t views) : api_(api), views_(views) {}
+  ~Queries();
+
+  // May throw std::bad_alloc.
+  Result place(QueryMark& mark, VkCommandBuffer commands);
+  Result discard(VkCommandBuffer commands) noexcept;
+  Result poll(QueryMark& mark, uint64_t* ticks) noexcept;
+  void clear(QueryMark& mark) noexcept;
+
+ private:
+  using Logs = std::pmr::unordered_map<VkCommandBuffer, CommandLog>;
+
+  Result append_run(CommandLog& log);
+  Result add_block();
+  Result sweep(const CommandLog& recording) noexcept;
+  Result read(QueryRun& run) noexcept;
+  Result settle(CommandLog& log, uint64_t count) noexcept;
+  void free_oldest_run(CommandLog& log) noexcept;
+  Result close(Logs::iterator& entry) noexcept;
+
+  const DeviceApi api_;
+  const uint32_t views_;
+
+  // Also keeps a reset and a read of the same query apart, as Vulkan requires.
+  std::mutex mutex_;
+  std::pmr::unsynchronized_pool_resource log_memory_;
+  Logs logs_{&log_memory_};
+  std::vector<VkQueryPool> pools_;
+  std::deque<QueryRun> runs_;
+  QueryRun* first_free_ = nullptr;
+  size_t runs_in_use_ = 0;
+  // Spaces the sweeps out, so that each run that is taken pays for a bounded share of one.
+  size_t takes_since_sweep_ = 0;
+};
+
+}  // namespace gpt::backend::vulkan

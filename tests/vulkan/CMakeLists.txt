@@ -1,0 +1,11 @@
+include(gpu.cmake)
+if(NOT TARGET vulkan_gpu)
+  gputimer_missing_test(vulkan "it needs libvulkan-dev and glslang-tools")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+gputimer_add_test_program(test_vulkan ${sources})
+target_link_libraries(test_vulkan PRIVATE conformance vulkan_gpu)
+get_target_property(environment vulkan_gpu RUN_ENVIRONMENT)
+gputimer_run_test(vulkan test_vulkan ENVIRONMENT ${environment})

@@ -1,0 +1,22 @@
+# The library vulkan_gpu, the example's set-up, which the tests and the benchmark use too.
+# It is left undefined where it cannot be built.
+include_guard(GLOBAL)
+find_package(Vulkan QUIET)
+if(NOT TARGET gputimer_vulkan OR NOT Vulkan_FOUND OR NOT Vulkan_GLSLANG_VALIDATOR_EXECUTABLE)
+  return()
+endif()
+
+set(folder "${PROJECT_SOURCE_DIR}/examples/vulkan")
+add_custom_command(OUTPUT churn.h DEPENDS "${folder}/churn.comp"
+  COMMAND "${Vulkan_GLSLANG_VALIDATOR_EXECUTABLE}" --quiet -V --vn churn_code -o churn.h
+          "${folder}/churn.comp")
+add_library(vulkan_gpu STATIC "${folder}/gpu.cpp" churn.h)
+gputimer_configure_target(vulkan_gpu)
+target_include_directories(vulkan_gpu SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(vulkan_gpu PUBLIC gputimer Vulkan::Vulkan)
+
+# The tests are written for lavapipe, which every machine can have.
+file(GLOB lavapipe "/usr/share/vulkan/icd.d/lvp_icd*.json")
+list(JOIN lavapipe ":" lavapipe)
+set_property(TARGET vulkan_gpu PROPERTY RUN_ENVIRONMENT
+             "VK_ICD_FILENAMES=${lavapipe}" NODEVICE_SELECT=1)

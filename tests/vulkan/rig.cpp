@@ -1,0 +1,73 @@
+#include "tests/conformance/rig.hpp"
+
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tests/vulkan/fixture.hpp"
+
+namespace test {
+namespace {
+
+// Each record has a command buffer to itself. A held lane keeps its command buffers unsubmitted:
+// lavapipe waits for its queue in every read of a query, so it cannot be held once it has them.
+class VulkanRig final : public Rig {
+ public:
+  [[nodiscard]] Features features() const override { return {.plain_record = false}; }
+  [[nodiscard]] const char* device() const override { return "vulkan"; }
+
+  void* stream(Lane lane) override {
+    gpt_vulkan_target& target = lane == Lane::foreign ? foreign_target_ : target_;
+    target = gpu_of(lane)->target();
+    return &target;
+  }
+
+  gpt_status record(gpt_point point, Lane lane) override {
+    VkCommandBuffer commands = gpu_of(lane).begin();
+    const gpt_status status = gpt_record_on(point, commands);
+    queue(lane, [=, this] { gpu_of(lane).run(commands); });
+    return status;
+  }
+  gpt_status record_on(gpt_point point, Lane lane) override { return record(point, lane); }
+
+  void launch(Lane lane, int64_t ns) override {
+    queue(lane, [=, this] {
+      VkCommandBuffer commands = gpu_of(lane)->allocate();
+      for (const int64_t end_ns = gpt_now_ns() + ns; gpt_now_ns() < end_ns;) {
+        Gpu::begin(commands);
+        gpu_of(lane)->dispatch(commands, 8);
+        gpu_of(lane).run(commands);
+      }
+    });
+  }
+
+  void hold(Lane lane) override { held_lane_ = lane; }
+  void release() override {
+    held_lane_.reset();
+    for (const auto& submit : std::exchange(held_, {})) submit();
+  }
+
+ private:
+  const CheckedGpu& gpu_of(Lane lane) {
+    if (lane != Lane::foreign) return gpu_;
+    return foreign_gpu_ ? *foreign_gpu_ : foreign_gpu_.emplace();
+  }
+
+  void queue(Lane lane, std::function<void()> submit) {
+    lane == held_lane_ ? held_.push_back(std::move(submit)) : submit();
+  }
+
+  const CheckedGpu gpu_;
+  std::optional<CheckedGpu> foreign_gpu_;
+  gpt_vulkan_target target_{};
+  gpt_vulkan_target foreign_target_{};
+  std::optional<Lane> held_lane_;
+  std::vector<std::function<void()>> held_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rig> make_rig() { return std::make_unique<VulkanRig>(); }
+
+}  // namespace test
