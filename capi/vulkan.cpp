@@ -7,7 +7,7 @@ using namespace gpt::capi;
 gpt_status gpt_vulkan_discard(gpt_timer timer, void* command_buffer) {
   return guarded([&] {
     const std::shared_ptr<Device> device = timers.get(timer.id)->device;
-    if (!device || !device->traits().command_buffers) {
+    if (!device || !device->traits().has_command_buffers()) {
       fail(GPT_ERROR_UNSUPPORTED,
            "this timer has no command buffers; pass a timer that was made on \"vulkan\"");
     }

@@ -35,7 +35,7 @@ int64_t unwrap(int64_t ticks, const backend::Traits& traits, const HostView& hos
   if (far_out_of_order && turned_ns >= host.least_ns && turned_ns <= host.most_ns) {
     ticks += order * turn;
   }
-  if (!traits.command_buffers) return ticks;
+  if (!traits.has_command_buffers()) return ticks;
 
   // Marks that waited in command buffers were placed further apart than they were reached.
   const double slack_ns = turn_ns / 64;

@@ -76,12 +76,12 @@ struct Traits {
   bool can_gate = false;
   bool can_flush_cache = false;
 
-  // Streams are the application's command buffers, which take a mark only while it is recording
-  // them, and may run in any order or never. The context is borrowed: it may be destroyed as soon
-  // as its last timer is, so nothing may keep the device open beyond that.
-  bool command_buffers = false;
   // Where a mark may never be submitted, a wait without a limit fails after this long. 0: never.
   int64_t longest_wait_ns = 0;
+
+  // Such marks lie in the application's command buffers, which run in any order or never. The
+  // context is borrowed too, and may be destroyed as soon as its last timer is.
+  [[nodiscard]] bool has_command_buffers() const noexcept { return longest_wait_ns > 0; }
 };
 
 // One device context. Any thread may call any method, at the same time as other threads; each

@@ -96,8 +96,10 @@ bool Backlog::settle(Pending& pending, Device& device) noexcept {
   try {
     ns = device.elapsed_ns(*pending.start, *pending.stop);
   } catch (const std::exception& failure) {
-    note_fault(failure.what());
-    drop(pending, Drop::fault);
+    const auto* known = dynamic_cast<const Failure*>(&failure);
+    const bool discarded = known && known->status() == GPT_ERROR_NOT_RECORDED;
+    if (!discarded) note_fault(failure.what());
+    drop(pending, discarded ? Drop::unfinished : Drop::fault);
     return true;
   }
   if (!ns) return false;

@@ -146,6 +146,11 @@ void Book::close() noexcept {
   timer_ = nullptr;
 }
 
+bool Book::has_command_buffers() noexcept {
+  const std::lock_guard guard(lock_);
+  return timer_ && timer_->device && timer_->device->traits().has_command_buffers();
+}
+
 void Book::abandon_pending() noexcept {
   const std::lock_guard guard(lock_);
   for_each_recorder([](Recorder& recorder) { recorder.backlog().abandon(); });

@@ -37,6 +37,7 @@ class Book {
 
   void close() noexcept;
   void abandon_pending() noexcept;
+  bool has_command_buffers() noexcept;
 
  private:
   template <class Visit>

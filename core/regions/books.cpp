@@ -116,6 +116,10 @@ void complete_trace_at_exit() noexcept {
   constexpr int64_t patience_ns = 2'000'000'000;
   trace::flush_for_exit();
   try {
+    // A program that leaves its timer behind may still have destroyed a borrowed device.
+    for_each_book(std::nullopt, [](Book& book) {
+      if (book.has_command_buffers()) book.abandon_pending();
+    });
     drain_into_trace(patience_ns, {});
   } catch (const std::exception&) {
     trace::note_lost_event(trace::running());

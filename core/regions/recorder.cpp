@@ -53,7 +53,7 @@ void Recorder::close() noexcept {
   }
   // Marks that may never be submitted would keep a device open that its owner is about to destroy.
   const Device* device = contents_->timer->device.get();
-  if (device && device->traits().longest_wait_ns > 0) backlog().abandon();
+  if (device && device->traits().has_command_buffers()) backlog().abandon();
   contents_->step = nullptr;
   contents_->timer = nullptr;
 }

@@ -1,11 +1,20 @@
 include(gpu.cmake)
 if(NOT TARGET vulkan_gpu)
-  gputimer_missing_test(vulkan "it needs libvulkan-dev and glslang-tools")
+  gputimer_missing_test(vulkan "it needs libvulkan-dev, glslang-tools and mesa-vulkan-drivers")
   return()
 endif()
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-gputimer_add_test_program(test_vulkan ${sources})
-target_link_libraries(test_vulkan PRIVATE conformance vulkan_gpu)
 get_target_property(environment vulkan_gpu RUN_ENVIRONMENT)
+
+add_library(vulkan_shim STATIC shim.cpp)
+gputimer_configure_target(vulkan_shim)
+target_link_libraries(vulkan_shim PUBLIC vulkan_gpu)
+
+gputimer_add_test_program(test_vulkan
+  clocks.cpp command_buffers.cpp fixture.cpp regions.cpp rig.cpp targets.cpp)
+target_link_libraries(test_vulkan PRIVATE conformance vulkan_shim)
 gputimer_run_test(vulkan test_vulkan ENVIRONMENT ${environment})
+
+add_executable(test_vulkan_exit exit.cpp)
+gputimer_configure_target(test_vulkan_exit)
+target_link_libraries(test_vulkan_exit PRIVATE vulkan_shim)
+gputimer_run_test(vulkan_exit test_vulkan_exit ENVIRONMENT ${environment})

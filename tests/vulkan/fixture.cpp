@@ -32,12 +32,9 @@ CheckedGpu::CheckedGpu(bool validated) {
 // The device goes first, since that is when the layer reports leaks.
 CheckedGpu::~CheckedGpu() {
   gpu_.reset();
-  CHECK(take_complaints().substr(0, 2000) == std::string());
-}
-
-std::string CheckedGpu::take_complaints() {
-  const std::lock_guard guard(complaints_mutex);
-  return std::exchange(complaints, {});
+  const std::string said = std::exchange(complaints, {});
+  INFO(said.substr(0, 2000));
+  CHECK(said.empty());
 }
 
 VkCommandBuffer CheckedGpu::begin() const {

@@ -18,9 +18,6 @@ class CheckedGpu {
   ~CheckedGpu();
   Gpu* operator->() const { return gpu_.get(); }
 
-  // What the layer has said since the last call, for a test that breaks a rule on purpose.
-  static std::string take_complaints();
-
   // A new command buffer that is being recorded.
   [[nodiscard]] VkCommandBuffer begin() const;
   // Ends and submits a command buffer, and waits for it.

@@ -2,7 +2,10 @@
 # It is left undefined where it cannot be built.
 include_guard(GLOBAL)
 find_package(Vulkan QUIET)
-if(NOT TARGET gputimer_vulkan OR NOT Vulkan_FOUND OR NOT Vulkan_GLSLANG_VALIDATOR_EXECUTABLE)
+# The tests are written for lavapipe, which every machine can have.
+file(GLOB lavapipe "/usr/share/vulkan/icd.d/lvp_icd*.json")
+if(NOT (TARGET gputimer_vulkan AND Vulkan_FOUND AND Vulkan_GLSLANG_VALIDATOR_EXECUTABLE
+        AND lavapipe))
   return()
 endif()
 
@@ -15,8 +18,6 @@ gputimer_configure_target(vulkan_gpu)
 target_include_directories(vulkan_gpu SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(vulkan_gpu PUBLIC gputimer Vulkan::Vulkan)
 
-# The tests are written for lavapipe, which every machine can have.
-file(GLOB lavapipe "/usr/share/vulkan/icd.d/lvp_icd*.json")
 list(JOIN lavapipe ":" lavapipe)
 set_property(TARGET vulkan_gpu PROPERTY RUN_ENVIRONMENT
              "VK_ICD_FILENAMES=${lavapipe}" NODEVICE_SELECT=1)

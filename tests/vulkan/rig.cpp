@@ -24,12 +24,17 @@ class VulkanRig final : public Rig {
   }
 
   gpt_status record(gpt_point point, Lane lane) override {
-    VkCommandBuffer commands = gpu_of(lane).begin();
-    const gpt_status status = gpt_record_on(point, commands);
-    queue(lane, [=, this] { gpu_of(lane).run(commands); });
-    return status;
+    return in_commands(lane, [&](void* commands) { return gpt_record_on(point, commands); });
   }
   gpt_status record_on(gpt_point point, Lane lane) override { return record(point, lane); }
+
+  gpt_status begin_on(gpt_timer timer, const char* name, Lane lane, gpt_region* out) override {
+    return in_commands(
+        lane, [&](void* commands) { return gpt_region_begin_on(timer, name, commands, out); });
+  }
+  gpt_status end(gpt_region region, Lane lane) override {
+    return in_commands(lane, [&](void* commands) { return gpt_region_end_on(region, commands); });
+  }
 
   void launch(Lane lane, int64_t ns) override {
     queue(lane, [=, this] {
@@ -52,6 +57,13 @@ class VulkanRig final : public Rig {
   const CheckedGpu& gpu_of(Lane lane) {
     if (lane != Lane::foreign) return gpu_;
     return foreign_gpu_ ? *foreign_gpu_ : foreign_gpu_.emplace();
+  }
+
+  gpt_status in_commands(Lane lane, const std::function<gpt_status(void*)>& call) {
+    VkCommandBuffer commands = gpu_of(lane).begin();
+    const gpt_status status = call(commands);
+    queue(lane, [=, this] { gpu_of(lane).run(commands); });
+    return status;
   }
 
   void queue(Lane lane, std::function<void()> submit) {

@@ -1,27 +1,10 @@
 #include <vector>
 
+#include "core/backends/vendor_library.hpp"
 #include "core/backends/vulkan/device.hpp"
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
 
 namespace gpt::backend::vulkan {
 namespace {
-
-// The system's vkGetInstanceProcAddr, or null.
-void* load_loader() noexcept {
-  constexpr const char* entry = "vkGetInstanceProcAddr";
-#ifdef _WIN32
-  const HMODULE loader = LoadLibraryExA("vulkan-1.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-  return loader ? reinterpret_cast<void*>(GetProcAddress(loader, entry)) : nullptr;
-#else
-  void* const loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-  return loader ? dlsym(loader, entry) : nullptr;
-#endif
-}
 
 constexpr Result no_driver{GPT_ERROR_NO_DEVICE,
                            "the Vulkan loader found no device; install your GPU's Vulkan driver "
@@ -102,12 +85,11 @@ class VulkanBackend final : public Backend {
  public:
   // The one call that loads Vulkan itself, on an instance of its own.
   Result list_devices(DeviceSink& sink) noexcept override {
-    Lookup<VkInstance> instance{reinterpret_cast<PFN_vkGetInstanceProcAddr>(load_loader()), {}};
-    if (!instance.get) {
-      return {GPT_ERROR_BACKEND_UNAVAILABLE,
-              "the Vulkan loader cannot be loaded; install it (Debian: libvulkan1) and your GPU's "
-              "Vulkan driver"};
-    }
+    VendorLibrary loader;
+    GPT_TRY(loader.load("libvulkan.so", {"libvulkan.so.1", "vulkan-1.dll"},
+                        "install the Vulkan loader (Debian: libvulkan1) and your GPU's driver"));
+    Lookup<VkInstance> instance{};
+    if (!loader.find("vkGetInstanceProcAddr", instance.get)) return no_driver;
     PFN_vkCreateInstance create = nullptr;
     GPT_TRY(instance.required(create, "vkCreateInstance"));
     VkInstanceCreateInfo info{};

@@ -14,8 +14,8 @@ QueryMark& own(Mark* mark) noexcept { return *static_cast<QueryMark*>(mark); }
 
 class VulkanDevice final : public Device {
  public:
-  VulkanDevice(const DeviceApi& api, const Traits& traits, uint32_t views)
-      : api_(api), traits_(traits), queries_(api, views) {}
+  VulkanDevice(const DeviceApi& api, const Traits& traits, uint32_t family, uint32_t views)
+      : api_(api), traits_(traits), family_(family), queries_(api, views) {}
 
   [[nodiscard]] const Traits& traits() const noexcept override { return traits_; }
   [[nodiscard]] const char* method_name(uint32_t /*method*/) const noexcept override {
@@ -24,7 +24,7 @@ class VulkanDevice final : public Device {
 
   // Command buffers come and go, so they all share the queue family's one identity.
   Result bind_stream(void* native, Stream* out) noexcept override {
-    *out = {.handle = native, .identity = reinterpret_cast<uintptr_t>(this)};
+    *out = {.handle = native, .identity = family_};
     return ok;
   }
   Result bind_default_stream(void* /*target*/, Stream* out) noexcept override {
@@ -74,10 +74,13 @@ class VulkanDevice final : public Device {
   Result poll(Mark* mark, uint64_t* ticks) noexcept override {
     return queries_.poll(own(mark), ticks);
   }
+  void begin_reads() noexcept override { Queries::begin_batch(); }
+  void end_reads() noexcept override { Queries::end_batch(); }
 
  private:
   const DeviceApi api_;
   const Traits traits_;
+  const uint32_t family_;
   Queries queries_;
 };
 
@@ -164,12 +167,11 @@ Result open_device(const gpt_vulkan_target& target, Device** out) noexcept {
     GPT_TRY(physical.describe_family(target.queue_family, traits));
     if (api.time_domains_call) GPT_TRY(physical.describe_clock(api.time_domains_call, traits));
     if (target.max_views != 0) views = std::min(views, target.max_views);
-    traits.command_buffers = true;
     traits.longest_wait_ns =
         int64_t{1'000'000} *
         (target.longest_wait_ms != 0 ? target.longest_wait_ms : default_longest_wait_ms);
 
-    *out = new VulkanDevice(api, traits, views);
+    *out = new VulkanDevice(api, traits, target.queue_family, views);
     return ok;
   });
 }

@@ -19,6 +19,11 @@ struct Reading {
   uint64_t available;
 };
 
+thread_local struct {
+  int depth;
+  const QueryRun* last_read;
+} batch;
+
 // How many of the run's slots are among the first `count` of its log.
 uint32_t slots_below(const QueryRun& run, uint64_t count) noexcept {
   return static_cast<uint32_t>(std::clamp(count, run.position, run.position + QueryRun::slots) -
@@ -80,7 +85,11 @@ Result Queries::discard(VkCommandBuffer commands) noexcept {
 Result Queries::poll(QueryMark& mark, uint64_t* ticks) noexcept {
   if (mark.state.load(std::memory_order_acquire) == State::pending) {
     const std::lock_guard guard(mutex_);
-    if (mark.state.load(std::memory_order_relaxed) == State::pending) GPT_TRY(read(*mark.run));
+    if (mark.state.load(std::memory_order_relaxed) == State::pending &&
+        mark.run != batch.last_read) {
+      GPT_TRY(read(*mark.run));
+      if (batch.depth > 0) batch.last_read = mark.run;
+    }
   }
   switch (mark.state.load(std::memory_order_acquire)) {
     case State::written:
@@ -106,6 +115,9 @@ void Queries::clear(QueryMark& mark) noexcept {
   }
   mark.state.store(State::blank, std::memory_order_relaxed);
 }
+
+void Queries::begin_batch() noexcept { ++batch.depth; }
+void Queries::end_batch() noexcept { batch = {batch.depth - 1, nullptr}; }
 
 Result Queries::append_run(CommandLog& log) {
   ++takes_since_sweep_;

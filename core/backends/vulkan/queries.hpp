@@ -79,6 +79,10 @@ class Queries {
   Result poll(QueryMark& mark, uint64_t* ticks) noexcept;
   void clear(QueryMark& mark) noexcept;
 
+  // Between these, a thread's polls of one run in a row share one reading.
+  static void begin_batch() noexcept;
+  static void end_batch() noexcept;
+
  private:
   using Logs = std::pmr::unordered_map<VkCommandBuffer, CommandLog>;
 
