@@ -1,0 +1,7 @@
+find_package(OpenCL QUIET)
+if(TARGET gputimer_opencl AND OpenCL_FOUND)
+  foreach(name opencl_bench_times opencl_bench_verdicts)
+    gputimer_add_benchmark(${name} ${name}.cpp opencl_trials.cpp)
+    target_link_libraries(bench_${name} PRIVATE opencl_workload)
+  endforeach()
+endif()
