@@ -75,20 +75,21 @@ Finding::Finding(const Series& source, const Instrument& instrument) : series(&s
 
 bool Finding::is_precise(double precision) const {
   return times_ns.size() >= samples_for_95_percent &&
-         (no_work || time.doubt() <= std::max(precision * time.value, 1.01 * step_ns));
+         (no_work || time.half_width() <= std::max(precision * time.value, step_ns));
 }
 
 bool Finding::is_still_falling(double precision) const {
-  // Quick to say yes: a false alarm costs only time, and a slow ramp moves little in a short run.
   const Trend trend = trend_of(times_ns);
-  return !invisible && trend.significance > 1.9 && trend.change < -precision / 4;
+  if (invisible || trend.significance < 1.9) return false;
+  // A long ramp moves little in a short run, so even a slight fall counts if it is unmistakable.
+  return trend.change < -precision / 4 && trend.agreement >= (trend.change < -3 * precision ? 0.8 : 0.98);
 }
 
 uint32_t Finding::flags(double precision) const {
   if (no_work) return GPT_BENCH_NO_WORK | (below_resolution ? GPT_BENCH_BELOW_RESOLUTION : 0);
   uint32_t flags = below_resolution ? GPT_BENCH_BELOW_RESOLUTION : 0;
   const Trend trend = trend_of(times_ns);
-  if (trend.significance > 2.8 && std::abs(trend.change) > 2 * precision) {
+  if (trend.significance > 2.8 && trend.agreement >= 0.8 && std::abs(trend.change) > 3 * precision) {
     flags |= GPT_BENCH_DRIFT;
   } else if (has_two_modes(times_ns, std::max(0.05 * time.value, 2 * step_ns))) {
     flags |= GPT_BENCH_TWO_MODES;
@@ -121,7 +122,7 @@ Comparison compare(const Finding& baseline, const Finding& other, double toleran
 
   // A ratio on the very edge of the tolerance would stay undecided for ever.
   const gpt_verdict verdict = verdict_on(ratio, tolerance);
-  const bool cannot_improve = sampled.doubt() <= std::max(tolerance / 10, step / 2);
+  const bool cannot_improve = sampled.half_width() <= std::max(tolerance / 10, step / 2);
   return {ratio, verdict, verdict != GPT_VERDICT_UNDECIDED || cannot_improve};
 }
 

@@ -105,7 +105,8 @@ void Policy::end_warming_round() {
 
 void Policy::look() {
   const std::vector<Finding> findings = findings_of(series_, instrument_);
-  next_look_ = 2 * kept_rounds_;
+  // Each look at a ratio is another chance of a false verdict. A look at a width is not.
+  next_look_ = kept_rounds_ + (series_.size() > 1 ? kept_rounds_ : (kept_rounds_ + 3) / 4);
   if (batches_changed(findings)) {
     phase_ = Phase::warming;
     next_look_ = 0;
@@ -114,7 +115,11 @@ void Policy::look() {
   const auto is_falling = [&](const Finding& finding) {
     return finding.series->active() && finding.is_still_falling(options_.precision);
   };
-  if (may_warm_up_more() && std::ranges::any_of(findings, is_falling)) return discard_as_warmup();
+  if (may_warm_up_more() && std::ranges::any_of(findings, is_falling)) {
+    // A longer run next, so that a slower fall shows too.
+    next_look_ = 2 * kept_rounds_;
+    return discard_as_warmup();
+  }
   if (options_.samples != 0 ? kept_rounds_ >= options_.samples : answer_is_known(findings)) {
     phase_ = Phase::done;
   }

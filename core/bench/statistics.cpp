@@ -39,8 +39,6 @@ std::vector<double> sorted_copy(std::span<const double> values) {
 
 }  // namespace
 
-double Estimate::doubt() const noexcept { return std::max(value - low, high - value); }
-
 Estimate Estimate::widened(double least_doubt) const noexcept {
   if (std::isnan(value)) return {};
   return {value, std::max(0.0, std::min(low, value - least_doubt)),
@@ -75,12 +73,8 @@ Trend trend_of(std::span<const double> series) {
   }
   const auto n = static_cast<double>(part);
   const double lead = std::abs(rises / (n * n) - 0.5);
-
-  // Successive timings are not independent, so on a long series the test alone would find a trend
-  // in any slight wander. Four pairs in five must agree as well.
-  constexpr double least_lead = 0.3;
-  return {(median_of_sorted(late) - median_of_sorted(early)) / typical,
-          lead < least_lead ? 0 : lead * n / std::sqrt((2 * n + 1) / 12)};
+  return {(median_of_sorted(late) - median_of_sorted(early)) / typical, 0.5 + lead,
+          lead * n / std::sqrt((2 * n + 1) / 12)};
 }
 
 bool has_two_modes(std::vector<double> values, double least_gap) {

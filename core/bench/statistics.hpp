@@ -19,8 +19,7 @@ struct Estimate {
   double low = unknown;
   double high = unknown;
 
-  // The distance to the further end.
-  [[nodiscard]] double doubt() const noexcept;
+  [[nodiscard]] double half_width() const noexcept { return (high - low) / 2; }
   // With each end at least `least_doubt` away, but not below zero.
   [[nodiscard]] Estimate widened(double least_doubt) const noexcept;
 };
@@ -35,7 +34,10 @@ Estimate estimate_median(std::vector<double> values, double confidence);
 struct Trend {
   // Between the medians of the first and the last third, as a fraction of the whole's.
   double change = 0;
-  // How many standard deviations from chance the two thirds' order is; 0 if they mostly overlap.
+  // The share of pairs, one from each third, that differ in the commoner direction: 0.5 to 1.
+  double agreement = 0.5;
+  // How many standard deviations from chance that is. Successive timings are not independent, so
+  // on a long series this alone would find a trend in any slight wander.
   double significance = 0;
 };
 

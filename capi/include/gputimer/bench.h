@@ -51,7 +51,7 @@ typedef struct {
   uint32_t batch;
   /* Seeds the order of the candidates. By default it differs from run to run. */
   uint32_t seed;
-  /* How close to the time its 95% interval must be. Default 0.01, which is 1%. */
+  /* The half-width to reach for the time's 95% interval. Default 0.01, which is 1%. */
   double precision;
   /* Candidates that differ by less than this are the same. Default 0.01. */
   double tolerance;
