@@ -82,14 +82,16 @@ bool Finding::is_still_falling(double precision) const {
   const Trend trend = trend_of(times_ns);
   if (invisible || trend.significance < 1.9) return false;
   // A long ramp moves little in a short run, so even a slight fall counts if it is unmistakable.
-  return trend.change < -precision / 4 && trend.agreement >= (trend.change < -3 * precision ? 0.8 : 0.98);
+  return trend.change < -precision / 4 &&
+         trend.agreement >= (trend.change < -3 * precision ? 0.8 : 0.98);
 }
 
 uint32_t Finding::flags(double precision) const {
   if (no_work) return GPT_BENCH_NO_WORK | (below_resolution ? GPT_BENCH_BELOW_RESOLUTION : 0);
   uint32_t flags = below_resolution ? GPT_BENCH_BELOW_RESOLUTION : 0;
   const Trend trend = trend_of(times_ns);
-  if (trend.significance > 2.8 && trend.agreement >= 0.8 && std::abs(trend.change) > 3 * precision) {
+  if (trend.significance > 2.8 && trend.agreement >= 0.8 &&
+      std::abs(trend.change) > 3 * precision) {
     flags |= GPT_BENCH_DRIFT;
   } else if (has_two_modes(times_ns, std::max(0.05 * time.value, 2 * step_ns))) {
     flags |= GPT_BENCH_TWO_MODES;

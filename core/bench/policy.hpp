@@ -1,8 +1,8 @@
 // What to sample next, and when to stop. It is a pure function of its options and its readings.
 //
 // A round samples every candidate once, in random order. After a round of first calls and the
-// least warm-up, the samples are looked at now and then, and the bench ends if they give the answer.
-// A look that finds the time still falling makes them all warm-up.
+// least warm-up, the samples are looked at now and then, and the bench ends if they give the
+// answer. A look that finds the time still falling makes them all warm-up.
 #pragma once
 
 #include <optional>

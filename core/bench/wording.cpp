@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/bench/statistics.hpp"
 #include "core/format/numbers.hpp"
 #include "core/format/table.hpp"
 
@@ -46,12 +47,19 @@ bool failed(const gpt_bench_result& result) { return result.verdict == GPT_VERDI
 
 std::string time_of(double ns) { return std::isnan(ns) ? "" : format::duration(ns, 4); }
 
-std::string range(const std::string& low, const std::string& high) {
-  return low.empty() ? "" : low + " to " + high;
+// The extremes of a few samples are all that is known, but they are no 95% interval.
+std::string interval_of(const gpt_bench_result& result) {
+  if (result.sample_count < samples_for_95_percent) return "";
+  return time_of(result.low_ns) + " to " + time_of(result.high_ns);
 }
 
 std::string ratio_of(double ratio) {
   return std::isnan(ratio) ? "" : format::significant(ratio, ratio < 1 ? 3 : 4);
+}
+
+std::string ratio_interval_of(const gpt_bench_result& result) {
+  if (result.sample_count < samples_for_99_percent || std::isnan(result.ratio)) return "";
+  return ratio_of(result.ratio_low) + " to " + ratio_of(result.ratio_high);
 }
 
 std::string throughput_of(const gpt_bench_result& result) {
@@ -119,8 +127,10 @@ std::string as_text(ResultList results) {
       text += failure_of(result);
       continue;
     }
-    text += format::printable(result.name) + ": " + time_of(result.ns) + " (" +
-            range(time_of(result.low_ns), time_of(result.high_ns)) + ")";
+    text += format::printable(result.name) + ": " + time_of(result.ns);
+    if (const std::string interval = interval_of(result); !interval.empty()) {
+      text += " (" + interval + ")";
+    }
     if (const std::string rates = throughput_of(result); !rates.empty()) text += ", " + rates;
     if (const std::string host = host_time_of(result); !host.empty()) {
       text += ", " + host + " to launch";
@@ -140,15 +150,16 @@ std::string as_table(ResultList results, bool with_verdicts) {
   std::string failures;
   uint32_t flags = 0;
   for (const gpt_bench_result& result : results) {
-    const bool is_baseline = &result == results.data();
+    // Several comparisons may follow each other, and only a baseline's ratio is exact.
+    const bool is_baseline =
+        &result == results.data() || (result.ratio_low == 1 && result.ratio_high == 1);
     const bool has_ratio = with_verdicts && !is_baseline;
     const char* verdict = with_verdicts && is_baseline ? "baseline" : "";
     if (has_ratio || failed(result)) verdict = verdict_name(result.verdict);
-    rows.push_back({result.name, time_of(result.ns),
-                    range(time_of(result.low_ns), time_of(result.high_ns)), throughput_of(result),
+    rows.push_back({result.name, time_of(result.ns), interval_of(result), throughput_of(result),
                     host_time_of(result), has_ratio ? ratio_of(result.ratio) : "",
-                    has_ratio ? range(ratio_of(result.ratio_low), ratio_of(result.ratio_high)) : "",
-                    verdict, std::to_string(result.sample_count), flag_names(result.flags)});
+                    has_ratio ? ratio_interval_of(result) : "", verdict,
+                    std::to_string(result.sample_count), flag_names(result.flags)});
     flags |= result.flags;
     if (failed(result)) failures += failure_of(result);
     const std::string line = "On " + conditions_of(result);

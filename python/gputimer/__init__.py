@@ -29,9 +29,22 @@ TYPE_CHECKING = False
 
 # Everything else is imported on first use: list a name here, in _LAZY and in __all__.
 if TYPE_CHECKING:
+    from gputimer._bench import assert_faster, assert_not_slower, bench, compare
+    from gputimer._bench_results import BenchResult, Ranking
     from gputimer._devices import Device, TimerInfo, devices
+    from gputimer._do_bench import do_bench
+    from gputimer._sweep import Sweep, sweep
 
 _LAZY = {
+    "assert_faster": "_bench",
+    "assert_not_slower": "_bench",
+    "bench": "_bench",
+    "compare": "_bench",
+    "BenchResult": "_bench_results",
+    "Ranking": "_bench_results",
+    "do_bench": "_do_bench",
+    "Sweep": "_sweep",
+    "sweep": "_sweep",
     "Device": "_devices",
     "TimerInfo": "_devices",
     "devices": "_devices",
@@ -39,6 +52,7 @@ _LAZY = {
 
 __all__ = [
     "BackendUnavailableError",
+    "BenchResult",
     "CapturingError",
     "Device",
     "DeviceError",
@@ -50,13 +64,21 @@ __all__ = [
     "NoProfilingError",
     "NotRecordedError",
     "Point",
+    "Ranking",
+    "Sweep",
     "Timer",
     "TimerInfo",
     "UnreliableDeviceError",
     "UnsupportedError",
     "__version__",
+    "assert_faster",
+    "assert_not_slower",
+    "bench",
+    "compare",
     "devices",
+    "do_bench",
     "now_ns",
+    "sweep",
 ]
 
 if not TYPE_CHECKING:

@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any, Literal, final
 
@@ -55,3 +56,15 @@ class Timer:
     def ms(self) -> float: ...
     @property
     def seconds(self) -> float: ...
+
+# The bench
+def run_bench(
+    timer: Timer,
+    candidates: Sequence[object],
+    options: dict[str, float],
+    reduce: Callable[[float], float] | None,
+    records_failures: bool,
+    /,
+) -> list[dict[str, Any]]: ...
+def format_bench_results(results: Sequence[object], layout: int, /) -> str: ...
+def bench_flag_advice() -> dict[str, str]: ...

@@ -63,7 +63,8 @@ void measure(Lab& lab, int64_t kernel_ns, const Case& setting) {
     their_ms.push_back(before.took_ms + after.took_ms);
   }
 
-  const std::string name = std::string(setting.name) + ", " + std::to_string(kernel_ns / us) + " us";
+  const std::string name =
+      std::string(setting.name) + ", " + std::to_string(kernel_ns / us) + " us";
   const std::string rate = name + (identical ? ": a difference claimed" : ": right verdicts");
   print_row(rate.c_str(), our_percent, "the limit", identical ? 3 : 97, "%",
             identical ? "<= 1" : ">= 1");

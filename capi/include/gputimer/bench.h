@@ -151,7 +151,7 @@ typedef struct {
   const char* error; /* why the candidate failed, or "" */
 
   double ns;     /* the median */
-  double low_ns; /* a 95% interval on it, which assumes no distribution */
+  double low_ns; /* a distribution-free 95% interval on it; with under 6 samples, their range */
   double high_ns;
   double host_ns;           /* the median host time to queue a call */
   const double* samples_ns; /* in the order taken, outliers included */
@@ -185,7 +185,7 @@ GPT_API gpt_status gpt_bench_get_result(gpt_bench bench, size_t candidate,
 typedef int32_t gpt_bench_layout;
 enum {
   GPT_BENCH_AS_TEXT = 0,       /* each result in a few lines, with its flags in words */
-  GPT_BENCH_AS_COMPARISON = 1, /* a table with ratios and verdicts; the first is the baseline */
+  GPT_BENCH_AS_COMPARISON = 1, /* a table with the ratios and verdicts of whole comparisons */
   GPT_BENCH_AS_TABLE = 2,      /* a table of unrelated results, such as a sweep's */
   GPT_BENCH_AS_JSON = 3        /* what Google Benchmark's tools read; cpu_time is host_ns */
 };

@@ -1,0 +1,198 @@
+"""The time of one function, a comparison of several, and the same as an assertion."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+from gputimer import _core
+from gputimer._bench_options import Candidate, Work, candidate, native_options
+from gputimer._bench_results import BenchResult, Key, Ranking, require_measured
+from gputimer._core import Timer
+
+Cache = Literal["cold", "warm"]
+Reduce = Callable[[float], float]
+
+
+def timer_for(target: object) -> Timer:
+    return target if isinstance(target, Timer) else Timer(target)
+
+
+def _run(
+    candidates: Sequence[Candidate],
+    target: object,
+    options: dict[str, float],
+    reduce: Reduce | None,
+    records_failures: bool = False,
+) -> list[BenchResult]:
+    if not options["batch"] and any(each.setup for each in candidates):
+        options["batch"] = 1
+    results = _core.run_bench(timer_for(target), candidates, options, reduce, records_failures)
+    return [BenchResult(**fields) for fields in results]
+
+
+def bench(
+    fn: Work,
+    target: object,
+    cache: Cache | None = None,
+    *,
+    name: str | None = None,
+    setup: Work | None = None,
+    bytes: float | None = None,
+    flops: float | None = None,
+    precision: float | None = None,
+    samples: int | None = None,
+    batch: int | None = None,
+    warmup: float | None = None,
+    time_limit: float | None = None,
+    give_up_ns: float | None = None,
+    gate_timeout: float | None = None,
+    reduce: Reduce | None = None,
+) -> BenchResult:
+    """The device time of the work that `fn()` queues on `target`: a Timer, or what Timer takes.
+
+    `fn` should not wait for the device. Its exceptions pass through, and leave the stream usable.
+
+    cache: "cold", the default on devices, overwrites the cache before each sample; "warm" does not.
+    setup: called, untimed, before each sample. A sample is then one call, unless `batch` is given.
+    bytes, flops: what one call moves and computes, for throughput.
+    precision: sampling stops when the 95% interval's half-width is this fraction; 0.01.
+    samples: take exactly this many instead.
+    batch: calls in each sample. By default, short work is repeated if the cache is warm.
+    warmup: the least warm-up in seconds; 0.005. It goes on while the time is falling.
+    time_limit: seconds after that; 1, or up to 10 for work too slow for an interval by then.
+    give_up_ns: stop early if even the best call takes longer than this.
+    gate_timeout: seconds that the stream may be held for one sample; 0.2 to 0.5.
+    reduce: gives the maximum of a float over all ranks, which then make the same calls.
+    """
+    if name is None:
+        name = getattr(fn, "__name__", type(fn).__name__)
+    only = candidate(str(name), fn, setup, bytes, flops)
+    options = native_options(
+        cache=cache,
+        samples=samples,
+        batch=batch,
+        precision=precision,
+        warmup=warmup,
+        time_limit=time_limit,
+        give_up_ns=give_up_ns,
+        gate_timeout=gate_timeout,
+        reduce=reduce,
+    )
+    (result,) = _run([only], target, options, reduce)
+    if result.verdict == "failed":
+        require_measured(result, result)
+    return result
+
+
+def _for_each(keys: Mapping[Key, object], value: Any, name: str) -> list[Any]:
+    if not isinstance(value, Mapping):
+        return [value] * len(keys)
+    for key in value:
+        if key not in keys:
+            raise ValueError(f"`{name}` has the key {key!r}, which is no candidate's")
+    return [value.get(key) for key in keys]
+
+
+def compare(
+    candidates: Mapping[Key, Work],
+    target: object,
+    cache: Cache | None = None,
+    *,
+    tolerance: float | None = None,
+    on_error: Literal["raise", "record"] = "raise",
+    give_up_ratio: float | None = None,
+    seed: int | None = None,
+    setup: Work | Mapping[Key, Work] | None = None,
+    bytes: float | Mapping[Key, float] | None = None,
+    flops: float | Mapping[Key, float] | None = None,
+    precision: float | None = None,
+    samples: int | None = None,
+    batch: int | None = None,
+    warmup: float | None = None,
+    time_limit: float | None = None,
+    give_up_ns: float | None = None,
+    gate_timeout: float | None = None,
+    reduce: Reduce | None = None,
+) -> Ranking[Key]:
+    """Samples the candidates in turn, in random order, until each has a verdict against the first.
+
+    tolerance: times that differ by less than this fraction are "same"; 0.01.
+    on_error: "record" marks a candidate that raises as "failed", and goes on with the rest.
+    give_up_ratio: stop sampling a candidate that is this many times slower than the fastest.
+    seed: fixes the random order.
+
+    The other options are those of `bench`. `setup`, `bytes` and `flops` may be given by candidate.
+    """
+    if not isinstance(candidates, Mapping):
+        raise TypeError(
+            f"`candidates` is of type {type(candidates).__name__}; pass a dict of functions, such "
+            'as {"old": f, "new": g}'
+        )
+    if not candidates:
+        raise ValueError("there are no candidates; pass at least one")
+    if on_error not in ("raise", "record"):
+        raise ValueError(f'`on_error` is {on_error!r}; pass "raise" or "record"')
+    checked = map(
+        candidate,
+        map(str, candidates),
+        candidates.values(),
+        _for_each(candidates, setup, "setup"),
+        _for_each(candidates, bytes, "bytes"),
+        _for_each(candidates, flops, "flops"),
+    )
+    options = native_options(
+        cache=cache,
+        samples=samples,
+        batch=batch,
+        precision=precision,
+        warmup=warmup,
+        time_limit=time_limit,
+        give_up_ns=give_up_ns,
+        gate_timeout=gate_timeout,
+        reduce=reduce,
+        tolerance=tolerance,
+        give_up_ratio=give_up_ratio,
+        seed=seed,
+    )
+    results = _run(list(checked), target, options, reduce, on_error == "record")
+    return Ranking(dict(zip(candidates, results, strict=True)))
+
+
+def _assert_verdict(ranking: Ranking[str], allowed: Sequence[str], claim: str) -> None:
+    __tracebackhide__ = True  # pytest then shows the caller's line
+    result = ranking["candidate"]
+    if not all(each.measured for each in ranking.values()):
+        raise AssertionError(f"the candidate could not be compared with the baseline\n{ranking}")
+    if result.verdict not in allowed:
+        raise AssertionError(
+            f"the candidate should be {claim} the baseline, but takes {result.ratio:.3f} times as "
+            f"long, and the verdict is {result.verdict!r}\n{ranking}"
+        )
+
+
+def assert_faster(candidate: Work, baseline: Work, target: object, **options: Any) -> Ranking[str]:
+    """Raises AssertionError unless `candidate` is shown to be faster by more than the tolerance.
+
+    The options are those of `compare`.
+    """
+    __tracebackhide__ = True
+    ranking = compare({"baseline": baseline, "candidate": candidate}, target, **options)
+    _assert_verdict(ranking, ["faster"], "faster than")
+    return ranking
+
+
+def assert_not_slower(
+    candidate: Work, baseline: Work, target: object, **options: Any
+) -> Ranking[str]:
+    """Raises AssertionError if `candidate` is shown to be slower by more than the tolerance.
+
+    If noise leaves that open, it warns and passes. The options are those of `compare`.
+    """
+    __tracebackhide__ = True
+    ranking = compare({"baseline": baseline, "candidate": candidate}, target, **options)
+    _assert_verdict(ranking, ["faster", "same", "undecided"], "no slower than")
+    result = ranking["candidate"]
+    if result.verdict == "undecided" and not result.ratio_high <= 1 + result.tolerance:
+        message = f"the candidate may be slower than the baseline\n{ranking}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return ranking

@@ -1,0 +1,175 @@
+"""A bench or a comparison at each point of a grid of parameters."""
+
+import dataclasses
+import itertools
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TextIO, overload
+
+from gputimer._bench import compare, timer_for
+from gputimer._bench_options import Work, require_callable
+from gputimer._bench_results import BenchResult, FilePath, Layout, Printable, require_measured
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CANDIDATE = "candidate"
+"""The parameter that holds a candidate's key, where each point is a comparison."""
+
+
+class Sweep(Printable, Sequence[BenchResult]):
+    """The results in the order taken, each with its `parameters`. It prints as a table."""
+
+    def __init__(self, results: Iterable[BenchResult]) -> None:
+        self._all = list(results)
+
+    @property
+    def best(self) -> BenchResult:
+        """The fastest result. Raises if none was measured."""
+        best = min(self, key=lambda result: (not result.measured, result.ns))
+        require_measured(best, self)
+        return best
+
+    def where(self, **parameters: object) -> "Sweep":
+        """The results that have these parameters."""
+        found = [result for result in self if parameters.items() <= result.parameters.items()]
+        if not found:
+            raise ValueError(f"no result has the parameters {parameters}")
+        return Sweep(found)
+
+    def rows(self) -> list[dict[str, object]]:
+        """A dict for each result, as pandas.DataFrame and csv.DictWriter take."""
+        columns = (
+            *("ns", "low_ns", "high_ns", "host_ns", "bytes_per_second", "flops_per_second"),
+            *("ratio", "verdict", "flags"),
+        )
+        return [
+            {column: getattr(result, column) for column in columns} | dict(result.parameters)
+            for result in self
+        ]
+
+    def plot(
+        self,
+        path: FilePath | None = None,
+        *,
+        x: str | None = None,
+        y: Literal["time", "bytes", "flops"] = "time",
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draws time or throughput, with its intervals, and saves it if there is a `path`.
+
+        `x` is the first parameter by default. The others make a line each. Needs matplotlib.
+        """
+        from gputimer._sweep_plot import plot
+
+        return plot(self, path, x, y, ax)
+
+    @overload
+    def __getitem__(self, index: int) -> BenchResult: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Sweep": ...
+    def __getitem__(self, index: int | slice) -> "BenchResult | Sweep":
+        return Sweep(self._all[index]) if isinstance(index, slice) else self._all[index]
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def _results(self) -> Sequence[BenchResult]:
+        return self._all
+
+    def _layout(self) -> Layout:
+        compared = any(CANDIDATE in result.parameters for result in self)
+        return Layout.COMPARISON if compared else Layout.TABLE
+
+
+Sweep.__module__ = "gputimer"
+
+
+def _points(grid: Mapping[str, Iterable[object]]) -> list[dict[str, object]]:
+    if not isinstance(grid, Mapping) or not grid:
+        raise TypeError('the grid must name each parameter\'s values, as in {"n": [1024, 4096]}')
+    if CANDIDATE in grid:
+        raise ValueError(f"{CANDIDATE!r} is kept for the keys of a comparison; use another name")
+    axes = []
+    for name, values in grid.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"the values of {name!r} must be a list, such as [{values!r}]")
+        axes.append(list(values))
+        if not axes[-1]:
+            raise ValueError(f"{name!r} has no values; give it at least one")
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
+
+
+def _label(point: Mapping[str, object]) -> str:
+    return "/".join(f"{name}:{value}" for name, value in point.items())
+
+
+def _with_bar(points: Sequence[dict[str, object]], out: TextIO) -> Iterator[dict[str, object]]:
+    width, line = 24, ""
+    try:
+        for done, point in enumerate(points):
+            bar = ("#" * (width * done // len(points))).ljust(width, ".")
+            line = f"[{bar}] {done}/{len(points)} {_label(point)!r:.40}".ljust(len(line))
+            print(f"\r{line}", end="", file=out, flush=True)
+            yield point
+    finally:
+        print(f"\r{' ' * len(line)}\r", end="", file=out, flush=True)
+
+
+def _someone_is_watching() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _raising(error: Exception) -> Work:
+    def fail() -> None:
+        raise error
+
+    return fail
+
+
+def sweep(
+    make: Callable[..., Work | Mapping[Any, Work]],
+    target: object,
+    grid: Mapping[str, Iterable[object]],
+    *,
+    bytes: float | Callable[..., float] | None = None,
+    flops: float | Callable[..., float] | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Sweep:
+    """Benches `make(**parameters)` for every combination of the values in `grid`.
+
+    `make` prepares a point, untimed, and returns the function to time, or a dict of them to
+    compare there. `bytes` and `flops` may be functions of the parameters too. A progress bar shows
+    in a terminal or notebook, unless `progress` says otherwise. The other options are those of
+    `compare`; on_error="record" covers `make` as well.
+    """
+    require_callable(make, "`make`")
+    points = _points(grid)
+    timer = timer_for(target)
+    shown = _someone_is_watching() if progress is None else progress
+
+    def measure(point: dict[str, object]) -> Iterator[BenchResult]:
+        try:
+            work = make(**point)
+        except Exception as error:
+            if options.get("on_error") != "record":
+                raise
+            work = _raising(error)
+        amounts: dict[str, Any] = {
+            name: value(**point) if callable(value) else value
+            for name, value in (("bytes", bytes), ("flops", flops))
+        }
+        label = _label(point)
+        candidates = work if isinstance(work, Mapping) else {label: work}
+        for key, result in compare(candidates, timer, **amounts, **options).items():
+            if candidates is work:
+                name, parameters = f"{key}/{label}", {**point, CANDIDATE: key}
+            else:
+                name, parameters = label, point
+            yield dataclasses.replace(result, name=name, parameters=parameters)
+
+    results: list[BenchResult] = []
+    for point in _with_bar(points, sys.stderr) if shown else points:
+        results += measure(point)
+    return Sweep(results)

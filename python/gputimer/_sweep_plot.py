@@ -1,0 +1,94 @@
+"""Sweep.plot."""
+
+import numbers
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter
+except ImportError as error:
+    raise ImportError("plots need matplotlib; pip install 'gputimer[plot]'") from error
+
+from gputimer._bench_results import BenchResult, FilePath
+
+_AXES = {"time": ("time", "s"), "bytes": ("throughput", "B/s"), "flops": ("throughput", "FLOP/s")}
+
+
+def _plain(value: object) -> str:
+    """matplotlib would take text between dollar signs for a formula."""
+    return str(value).replace("$", r"\$")
+
+
+def _value_and_interval(result: BenchResult, y: str) -> tuple[float, float, float]:
+    if y == "time":
+        return result.ns / 1e9, result.low_ns / 1e9, result.high_ns / 1e9
+    rate: float = getattr(result, f"{y}_per_second")
+    if not rate > 0:
+        raise ValueError(f"{result.name} has no throughput; pass {y}= to the sweep")
+    highest = rate * result.ns / result.low_ns if result.low_ns else rate
+    return rate, rate * result.ns / result.high_ns, highest
+
+
+def _spans_decades(values: Sequence[Any]) -> bool:
+    return bool(min(values) > 0 and max(values) >= 30 * min(values))
+
+
+def _new_axes(for_file: bool) -> Axes:
+    # A figure that is only saved stays out of pyplot, which would keep it and may want a display.
+    if for_file:
+        return Figure(layout="constrained").subplots()
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained").subplots()
+
+
+def plot(
+    sweep: Sequence[BenchResult], path: FilePath | None, x: str | None, y: str, ax: Axes | None
+) -> Axes:
+    if y not in _AXES:
+        raise ValueError(f"`y` is {y!r}; pass one of {', '.join(_AXES)}")
+    results = [result for result in sweep if result.measured]
+    if not results:
+        raise ValueError("nothing was measured, so there is nothing to plot; print the sweep")
+    names = list(results[0].parameters)
+    x = names[0] if x is None else x
+    if x not in names:
+        raise ValueError(f"`x` is {x!r}; pass one of {', '.join(names)}")
+
+    numeric = all(isinstance(result.parameters[x], numbers.Real) for result in results)
+    lines: dict[str, list[tuple[Any, float, float, float]]] = {}
+    for result in results:
+        others = (f"{name} = {value}" for name, value in result.parameters.items() if name != x)
+        place = result.parameters[x] if numeric else _plain(result.parameters[x])
+        lines.setdefault(", ".join(others), []).append((place, *_value_and_interval(result, y)))
+
+    ax = ax or _new_axes(for_file=path is not None)
+    handles = []
+    for points in lines.values():
+        places, values, lows, highs = zip(*(sorted(points) if numeric else points), strict=True)
+        below = [value - low for value, low in zip(values, lows, strict=True)]
+        above = [high - value for value, high in zip(values, highs, strict=True)]
+        style = "o-" if numeric else "o"
+        handles.append(ax.errorbar(places, values, [below, above], fmt=style, ms=3, capsize=3))
+    if any(lines):
+        ax.legend(handles, map(_plain, lines), fontsize="small")
+
+    everything = [point for points in lines.values() for point in points]
+    if numeric and _spans_decades([point[0] for point in everything]):
+        ax.set_xscale("log", base=2)
+    if y == "time" and _spans_decades([point[1] for point in everything]):
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(bottom=0)
+    quantity, unit = _AXES[y]
+    ax.yaxis.set_major_formatter(EngFormatter(unit))
+    ax.set(xlabel=_plain(x), ylabel=f"{quantity}, with 95% intervals")
+    ax.set_title(_plain(f"{results[0].device}, {results[0].cache} cache"), fontsize="small")
+    ax.grid(alpha=0.3)
+    if path is not None:
+        figure: Any = ax.figure
+        figure.savefig(Path(path).expanduser())
+    return ax
