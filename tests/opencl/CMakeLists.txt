@@ -4,6 +4,8 @@ if(NOT TARGET gputimer_opencl OR NOT OpenCL_FOUND)
   return()
 endif()
 
+add_compile_definitions(OPENCL_MODULE="$<TARGET_FILE:gputimer_opencl>")
+
 add_library(opencl_workload STATIC workload.cpp)
 gputimer_configure_target(opencl_workload)
 target_link_libraries(opencl_workload PUBLIC OpenCL::OpenCL Threads::Threads)
@@ -14,7 +16,6 @@ target_include_directories(opencl_shim SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(opencl_shim PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 gputimer_add_test_program(test_opencl mechanisms.cpp real_driver.cpp rig.cpp)
-target_compile_definitions(test_opencl PRIVATE OPENCL_MODULE="$<TARGET_FILE:gputimer_opencl>")
 target_link_libraries(test_opencl PRIVATE conformance opencl_workload)
 
 add_executable(test_opencl_exit exit.cpp)

@@ -1,29 +1,18 @@
 // What core uses for a bench or a check, tested on the module itself.
-#include <dlfcn.h>
-
 #include <chrono>
 #include <thread>
 
-#include "core/backends/module.hpp"
+#include "tests/opencl/module.hpp"
 #include "tests/opencl/runtime.hpp"
 
 using namespace test;
 using namespace test::opencl;
-namespace backend = gpt::backend;
 
 namespace {
 
 void must(const backend::Result& result) {
   INFO(result.message);
   REQUIRE(result.status == GPT_OK);
-}
-
-backend::Backend& module() {
-  using Entry = const backend::Module* (*)();
-  static backend::Backend& loaded =
-      *reinterpret_cast<Entry>(dlsym(dlopen(OPENCL_MODULE, RTLD_NOW), backend::module_entry_name))()
-           ->backend();
-  return loaded;
 }
 
 struct Opened {

@@ -4,7 +4,9 @@
 #include <set>
 #include <string>
 
+#include "core/backends/support.hpp"
 #include "tests/opencl/listed.hpp"
+#include "tests/opencl/module.hpp"
 #include "tests/opencl/runtime.hpp"
 #include "tests/opencl/shim.hpp"
 
@@ -49,6 +51,27 @@ gpt_status use_everything(const Queue& queue, const Queue& second, cl_event pend
   gpt_stopwatch_destroy(watch);
   gpt_timer_destroy(timer);
   return status;
+}
+
+backend::Result queue_a_sample(backend::Device& device, const backend::Stream& stream) {
+  backend::Gate* gate = nullptr;
+  GPT_TRY(device.flush_cache(stream, 1024));
+  GPT_TRY(device.close_gate(stream, &gate));
+  const backend::Result submitted = device.submit_work(stream, 100 * us, nullptr, nullptr);
+  device.open_gate(gate);
+  device.release_gate(gate);
+  return submitted;
+}
+
+backend::Result sample_on_own_context() {
+  backend::Device* opened = nullptr;
+  backend::Stream stream;
+  GPT_TRY(module().open({.ordinal = 0, .own_stream = true}, &opened));
+  const std::unique_ptr<backend::Device> device(opened);
+  GPT_TRY(device->create_stream(&stream));
+  const backend::Result queued = queue_a_sample(*device, stream);
+  device->release_stream(stream);
+  return queued;
 }
 
 // Runs `scenario` with the first use of each call failing, then the second, and so on. It gets the
@@ -148,6 +171,19 @@ TEST_CASE("each OpenCL call that fails in turn gives a clear error, and leaks no
     return message;
   });
   CHECK(calls.size() >= 16);
+}
+
+TEST_CASE("each OpenCL call that fails under a gated sample gives an error, and leaks nothing") {
+  context_under_test();
+  const int references_before = shim::references_within(nullptr);
+  const std::set<std::string> calls = sweep([&](const shim::Faults& faults) {
+    const Injection injection(faults);
+    std::string message = sample_on_own_context().message;
+    REQUIRE(shim::references_within(nullptr) == references_before);
+    return message;
+  });
+  CHECK(calls.contains("clCreateContext"));
+  CHECK(calls.contains("clCreateUserEvent"));
 }
 
 TEST_CASE("each OpenCL call that fails while devices are listed shows in the list") {

@@ -123,7 +123,7 @@ int references_within(cl_context context) {
   const std::lock_guard guard(state.objects_mutex);
   int total = 0;
   for (const auto& [address, object] : state.objects) {
-    if (object.context == context) total += object.references;
+    if (!context || object.context == context) total += object.references;
   }
   return total;
 }

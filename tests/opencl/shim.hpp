@@ -49,7 +49,7 @@ class Injection {
 
 // How many references callers hold. Unlike CL_*_REFERENCE_COUNT, it leaves out the driver's own.
 int references(const void* object);
-// The same for a context and all its queues, buffers and events.
+// The same for a context and all its queues, buffers and events; with null, for all contexts.
 int references_within(cl_context context);
 
 }  // namespace test::opencl::shim
