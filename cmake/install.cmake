@@ -8,7 +8,15 @@ else()
 endif()
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gputimer")
 
-install(TARGETS gputimer EXPORT gputimer INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+# A wheel would turn the link libgputimer.so into a second copy, so it gets a linker script.
+if(SKBUILD AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(library_options LIBRARY NAMELINK_SKIP)
+  file(GENERATE OUTPUT wheel/libgputimer.so CONTENT "INPUT($<TARGET_SONAME_FILE_NAME:gputimer>)\n")
+  install(FILES "${PROJECT_BINARY_DIR}/wheel/libgputimer.so" TYPE LIB)
+endif()
+
+install(TARGETS gputimer EXPORT gputimer ${library_options}
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY capi/include/ TYPE INCLUDE)
 get_property(backends GLOBAL PROPERTY GPUTIMER_BACKENDS)
 foreach(name IN LISTS backends)

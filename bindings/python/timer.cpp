@@ -29,8 +29,8 @@ void open(Timer& timer, py::handle target, py::handle stream) {
   // The first timer on a device may wait for it.
   check(without_gil([&] { return gpt_timer_create(device.c_str(), address, &timer.handle); }));
   check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
-  if (found.attr("follows").cast<bool>()) {
-    timer.current_stream = found.attr("follower")(info_of(timer).ordinal).release().ptr();
+  if (const py::object follower = found.attr("follower"); !follower.is_none()) {
+    timer.current_stream = follower(info_of(timer).ordinal).release().ptr();
   }
 }
 

@@ -9,10 +9,11 @@ import sys
 from collections.abc import Sequence
 
 import gputimer
-from gputimer.cli import devices
+from gputimer.cli import check, devices, flags
 
 _COMMANDS = {
     "devices": devices,
+    "check": check,
 }
 
 # As argparse has it for bad usage. 1 is left for a command's own verdict.
@@ -25,6 +26,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="gputimer", description="How long work took on the device."
     )
     parser.add_argument("--version", action="version", version=f"gputimer {gputimer.__version__}")
+    flags.add_arguments(parser)
     commands = parser.add_subparsers(dest="command", metavar="command")
     for name, module in _COMMANDS.items():
         module.add_arguments(
@@ -36,6 +38,9 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     given = parser.parse_args(arguments)
+    if lines := flags.lines(given):
+        print(*lines, sep="\n")
+        return 0
     if given.command is None:
         parser.print_help(sys.stderr)
         return _COULD_NOT_RUN
