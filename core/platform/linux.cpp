@@ -1,9 +1,14 @@
 #include <dlfcn.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
 #include <sys/timex.h>
 #include <unistd.h>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <cerrno>
 #include <cstdlib>
@@ -37,6 +42,15 @@ const std::filesystem::path* find_library_folder() noexcept {
 
 // Found at load time: the loader's path may be relative, and the program may change folder later.
 const std::filesystem::path* const loaded_from = find_library_folder();
+
+// Registering is instant while there is one thread, and stalls for milliseconds after that.
+#if __has_include(<sys/single_threaded.h>)
+const bool fences_threads =
+    __libc_single_threaded &&
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+#else
+const bool fences_threads = false;
+#endif
 
 }  // namespace
 
@@ -127,6 +141,13 @@ bool seek(std::FILE* file, uint64_t offset) noexcept {
 }
 
 const char* environment(const char* name) noexcept { return secure_getenv(name); }
+
+bool can_fence_all_threads() noexcept { return fences_threads; }
+
+void fence_all_threads() noexcept {
+  // A sandbox may have been closed since. Stores do not stay unseen for a millisecond.
+  if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0) usleep(1000);
+}
 
 bool on_fork(void (*prepare)(), void (*parent)(), void (*child)()) noexcept {
   return pthread_atfork(prepare, parent, child) == 0;

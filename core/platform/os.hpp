@@ -40,6 +40,10 @@ bool seek(std::FILE* file, uint64_t offset) noexcept;
 // Null if unset, and in a set-user-id program.
 const char* environment(const char* name) noexcept;
 
+// Makes every thread of the process pass a full memory fence, where that can be done.
+bool can_fence_all_threads() noexcept;
+void fence_all_threads() noexcept;
+
 // As pthread_atfork. The result lets a call initialize a global.
 bool on_fork(void (*prepare)(), void (*parent)(), void (*child)()) noexcept;
 

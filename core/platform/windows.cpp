@@ -106,6 +106,10 @@ bool seek(std::FILE* file, uint64_t offset) noexcept {
 
 const char* environment(const char* name) noexcept { return std::getenv(name); }
 
+bool can_fence_all_threads() noexcept { return true; }
+
+void fence_all_threads() noexcept { FlushProcessWriteBuffers(); }
+
 bool on_fork(void (* /*prepare*/)(), void (* /*parent*/)(), void (* /*child*/)()) noexcept {
   return true;
 }

@@ -32,7 +32,7 @@ class Book {
   size_t harvest() noexcept;
   void list_pending(std::vector<Awaited>& awaited);
   // With `held`, the recorders stay locked, so that a reset can follow and lose nothing.
-  using Held = std::vector<std::pair<Recorder*, std::unique_lock<SpinLock>>>;
+  using Held = std::vector<std::pair<Recorder*, std::unique_lock<BiasedLock>>>;
   void write_to(Report& report, Held* held);
 
   void close() noexcept;

@@ -47,6 +47,7 @@ void Recorder::vacate() noexcept {
 
 void Recorder::close() noexcept {
   timer_id = 0;
+  lock.drop_bias();
   harvest();
   for (size_t slot = slots_.size(); slot-- > 0;) {
     if (is_open(*slots_[slot])) abandon(*slots_[slot]);
@@ -267,7 +268,7 @@ uint64_t Recorder::open(Node& node, const Request& request, std::optional<BoundS
 }
 
 void Recorder::start(OpenRegion& region, const Edge& edge) noexcept {
-  region.begin_ticks.store(edge.ticks, std::memory_order_relaxed);
+  region.begin_ticks = edge.ticks;
   region.drop = contents_->tree.is_overflow(*region.node) ? Drop::paths : edge.drop;
   region.start = edge.mark;
   region.seen.node = region.node;

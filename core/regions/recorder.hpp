@@ -7,6 +7,7 @@
 
 #include "core/cpu_clock.hpp"
 #include "core/regions/backlog.hpp"
+#include "core/regions/biased_lock.hpp"
 #include "core/timer.hpp"
 
 namespace gpt::regions {
@@ -20,7 +21,7 @@ struct alignas(64) OpenRegion : Slot {
   // Its neighbours among the open regions of its thread or task. `below` also links free slots.
   OpenRegion* below = nullptr;
   OpenRegion* above = nullptr;
-  std::atomic<uint64_t> begin_ticks{0};
+  uint64_t begin_ticks = 0;
   uint32_t index = 0;
   // A CPU region on a thread's stack, to which nothing below applies.
   bool plain = false;
@@ -69,7 +70,7 @@ class alignas(64) Recorder {
     std::unordered_map<uint64_t, OpenRegion*> innermost_of_task;
   };
 
-  SpinLock lock;
+  BiasedLock lock;
   std::atomic<Mode> mode{Mode::off};
   // 0 unless it takes new regions.
   std::atomic<uint64_t> timer_id{0};
@@ -92,20 +93,28 @@ class alignas(64) Recorder {
   void abandon(OpenRegion& region) noexcept;
   void add_work(OpenRegion& region, const Work& work) noexcept;
 
-  // The whole of a begin on the counter but for the reading, if the name is the expected one.
+  // The whole of a begin on the counter. It gives 0 unless the path is known and a slot is free.
   template <class... Name>
-  OpenRegion* try_begin_plain(Name... name) noexcept {
+  uint64_t try_begin_plain(Name... name) noexcept {
     Node& parent = innermost_ ? *innermost_->node : *root_;
     Node* node = parent.likely_child();
-    if (!node || !first_free_ || !node->is_named(name...)) [[unlikely]]
-      return nullptr;
+    if (!node || !node->is_named(name...)) [[unlikely]]
+      node = contents_->tree.known_child(parent, {name...});
+    if (!node || !first_free_) [[unlikely]]
+      return 0;
+    // The search may miss the cache, so it comes before the reading. The rest is in its shadow.
+    const uint64_t ticks = counter::read_after_earlier_work();
     parent.latest_child = node;
-    return &open_plain(*node);
+    OpenRegion& region = occupy(*node, Kind::counter_region);
+    region.plain = true;
+    region.begin_ticks = ticks;
+    stack(region, innermost_);
+    return region.id.load(std::memory_order_relaxed);
   }
 
   // The statistics wait for a batch: done here, the next region would have to wait for them.
   void end_plain(OpenRegion& region, uint64_t ticks) noexcept {
-    samples_[sample_count_] = {region.node, region.begin_ticks.load(std::memory_order_relaxed),
+    samples_[sample_count_] = {region.node, region.begin_ticks,
                                ticks};
     unstack(region, innermost_);
     free(region);
@@ -143,13 +152,6 @@ class alignas(64) Recorder {
     OpenRegion& region = *std::exchange(first_free_, first_free_->below);
     region.node = &node;
     static_cast<void>(open_regions.reissue(region, region.index, kind).publish());
-    return region;
-  }
-
-  OpenRegion& open_plain(Node& node) noexcept {
-    OpenRegion& region = occupy(node, Kind::counter_region);
-    region.plain = true;
-    stack(region, innermost_);
     return region;
   }
 

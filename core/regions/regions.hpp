@@ -6,7 +6,7 @@
 
 namespace gpt::regions {
 
-// The whole of a begin on a timer that is off, or on the counter with the expected name. False
+// The whole of a begin on a timer that is off, or on the counter with a known path. False
 // means that `begin` must take over.
 template <class... Name>
 [[gnu::always_inline]] inline bool try_begin(uint64_t timer_id, uint64_t& id,
@@ -22,17 +22,16 @@ template <class... Name>
     id = 0;
     return true;
   }
-  if (mode != Recorder::Mode::counter || trace::running() != 0 || !recorder->lock.try_lock()) {
+  if (mode != Recorder::Mode::counter || trace::running() != 0) return false;
+  const uint64_t begun = recorder->lock.run([&](bool biased) -> uint64_t {
+    if (!serves_timer()) [[unlikely]]
+      return 0;
+    if (!biased) recorder->lock.earn_bias();
+    return recorder->try_begin_plain(name...);
+  });
+  if (begun == 0) [[unlikely]]
     return false;
-  }
-  OpenRegion* region = serves_timer() ? recorder->try_begin_plain(name...) : nullptr;
-  if (!region) [[unlikely]] {
-    recorder->lock.unlock();
-    return false;
-  }
-  region->begin_ticks.store(counter::read_after_earlier_work(), std::memory_order_relaxed);
-  id = region->id.load(std::memory_order_relaxed);
-  recorder->lock.unlock();
+  id = begun;
   counter::hold_later_work();
   return true;
 }
@@ -48,13 +47,14 @@ inline uint64_t read_counter_for(uint64_t id) noexcept {
   if (!region) [[unlikely]]
     return false;
   Recorder& recorder = *region->recorder.load(std::memory_order_relaxed);
-  if (recorder.generation != process::generation() || !recorder.lock.try_lock()) [[unlikely]]
+  if (recorder.generation != process::generation()) [[unlikely]]
     return false;
-  const bool plain = region->id.load(std::memory_order_relaxed) == id && region->plain;
-  if (plain) [[likely]]
-    recorder.end_plain(*region, ticks);
-  recorder.lock.unlock();
-  return plain;
+  return recorder.lock.run([&](bool /*biased*/) {
+    const bool plain = region->id.load(std::memory_order_relaxed) == id && region->plain;
+    if (plain) [[likely]]
+      recorder.end_plain(*region, ticks);
+    return plain;
+  });
 }
 
 // `parent` is a region's handle, or 0.

@@ -6,14 +6,17 @@
 namespace gpt::regions {
 namespace {
 
+void leave(const ThreadState::Seat& seat) noexcept {
+  if (!seat.recorder) return;
+  const std::lock_guard guard(seat.recorder->lock);
+  seat.recorder->lock.drop_bias();
+  if (seat.recorder->timer_id == seat.timer_id) seat.recorder->vacate();
+}
+
 const os::ThreadExitHook leaves_seats([](void* ended) {
   const std::unique_ptr<ThreadState> state(static_cast<ThreadState*>(ended));
   this_thread = nullptr;
-  for (const auto& [timer_id, recorder] : state->seats) {
-    if (!recorder) continue;
-    const std::lock_guard guard(recorder->lock);
-    if (recorder->timer_id == timer_id) recorder->vacate();
-  }
+  for (const ThreadState::Seat& seat : state->seats) leave(seat);
 });
 
 [[maybe_unused]] const bool follows_forks = os::on_fork(nullptr, nullptr, [] {
@@ -39,6 +42,7 @@ Recorder& recorder_of_thread(uint64_t timer_id) {
   std::vector<ThreadState::Seat>& seats = thread_state().seats;
   const size_t index = index_of(timer_id);
   if (index >= seats.size()) seats.resize(index + 1);
+  leave(std::exchange(seats[index], {}));
   seats[index] = {timer_id, &book->recorder_for_thread()};
   return *seats[index].recorder;
 }

@@ -18,12 +18,7 @@ struct ThreadState {
   uint32_t id = os::thread_id();
 };
 
-// The default model calls a function for each access. glibc keeps room for a few such pointers
-// even in a library that is opened late.
-#ifdef __GLIBC__
-[[gnu::tls_model("initial-exec")]]
-#endif
-inline constinit thread_local ThreadState* this_thread = nullptr;
+GPT_QUICK_THREAD_LOCAL ThreadState* this_thread = nullptr;
 
 // Null unless this thread has used the timer. Check its `timer_id`: the timer may be gone.
 inline Recorder* known_recorder(uint64_t timer_id) noexcept {

@@ -41,25 +41,23 @@ void Node::drop(Drop reason, Step* step) noexcept {
 
 Tree::Tree(PathTable& paths) : paths_(paths), root_(&node_of(paths.root())) {}
 
-Node& Tree::child(Node& parent, std::string_view name) {
-  Node* child = parent.likely_child();
-  if (!child || child->name != name) {
-    child = &find_child(parent, name);
-    if (is_overflow(*child)) return *child;
-    (parent.latest_child ? parent.latest_child : child)->successor = child;
-  }
-  return *(parent.latest_child = child);
+Node* Tree::known_child(Node& parent, std::string_view name) noexcept {
+  const auto found = children_.find({reinterpret_cast<uintptr_t>(&parent), name});
+  if (found == children_.end()) return nullptr;
+  return (parent.latest_child ? parent.latest_child : found->second)->successor = found->second;
 }
 
-Node& Tree::find_child(Node& parent, std::string_view name) {
+Node& Tree::child(Node& parent, std::string_view name) {
+  Node* child = parent.likely_child();
+  if (!child || child->name != name) child = known_child(parent, name);
+  return child ? *(parent.latest_child = child) : add_child(parent, name);
+}
+
+Node& Tree::add_child(Node& parent, std::string_view name) {
   if (name.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "the region's name is empty; give it one");
   if (name.size() > GPT_MAX_NAME_BYTES) {
     fail(GPT_ERROR_LIMIT, "the region's name is over %d bytes long; shorten it",
          GPT_MAX_NAME_BYTES);
-  }
-  const auto key = reinterpret_cast<uintptr_t>(&parent);
-  if (const auto found = children_.find({key, name}); found != children_.end()) {
-    return *found->second;
   }
   if (parent.path->depth == GPT_MAX_DEPTH) {
     fail(
@@ -69,8 +67,9 @@ Node& Tree::find_child(Node& parent, std::string_view name) {
   }
   if (is_overflow(parent)) return parent;
   Node& child = node_of(paths_.child(*parent.path, name));
-  if (!is_overflow(child)) children_.emplace(ChildKey{key, child.name}, &child);
-  return child;
+  if (is_overflow(child)) return child;
+  children_.emplace(ChildKey{reinterpret_cast<uintptr_t>(&parent), child.name}, &child);
+  return *(parent.latest_child = known_child(parent, name));
 }
 
 Node& Tree::node_of(const Path& path) {

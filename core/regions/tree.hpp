@@ -64,6 +64,8 @@ class Tree {
     return node.path == &paths_.overflow();
   }
 
+  // Null unless this recorder has used that path. It corrects the guess for next time.
+  Node* known_child(Node& parent, std::string_view name) noexcept;
   // These find or add a node. The first refuses a bad name or too great a depth.
   Node& child(Node& parent, std::string_view name);
   Node& node_of(const Path& path);
@@ -73,7 +75,7 @@ class Tree {
   void reset() noexcept;
 
  private:
-  Node& find_child(Node& parent, std::string_view name);
+  Node& add_child(Node& parent, std::string_view name);
 
   PathTable& paths_;
   // Parents come first.
