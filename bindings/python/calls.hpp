@@ -32,23 +32,26 @@ inline py::str text(const char* bytes) {
   return py::reinterpret_steal<py::str>(decoded);
 }
 
-// Runs `call`, which returns a status and does not throw, while other Python threads run.
-//
-// Use this and not py::gil_scoped_release. Before 3.14, a daemon thread that asks for the GIL
-// during exit is unwound, which aborts the process in that class's destructor. Here it is parked.
-template <class Call>
-gpt_status without_gil(Call&& call) {
+// Before 3.14, a daemon thread that asks for the GIL during exit is unwound, which aborts the
+// process in a destructor such as py::gil_scoped_release's. Here it is parked.
+inline void take_gil(PyThreadState* thread) {
   struct ParksIfUnwound {
     bool resumed = false;
     ~ParksIfUnwound() {
       while (!resumed) std::this_thread::sleep_for(std::chrono::hours(1));
     }
-  };
-  PyThreadState* const thread = PyEval_SaveThread();
-  const gpt_status status = call();
-  ParksIfUnwound guard;
+  } guard;
   PyEval_RestoreThread(thread);
   guard.resumed = true;
+}
+
+// Runs `call`, which returns a status and does not throw, while other Python threads run.
+// Use this and not py::gil_scoped_release.
+template <class Call>
+gpt_status without_gil(Call&& call) {
+  PyThreadState* const thread = PyEval_SaveThread();
+  const gpt_status status = call();
+  take_gil(thread);
   return status;
 }
 

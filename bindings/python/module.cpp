@@ -8,6 +8,8 @@ void bind_devices(py::module_& module);
 void bind_timer(py::module_& module);
 void bind_points(py::module_& module);
 void bind_stopwatch(py::module_& module);
+void bind_regions(py::module_& module);
+void bind_reports(py::module_& module);
 void bind_bench(py::module_& module);
 
 }  // namespace gpt::python
@@ -27,5 +29,7 @@ PYBIND11_MODULE(_core, module) {
   bind_timer(module);
   bind_points(module);
   bind_stopwatch(module);
+  bind_regions(module);
+  bind_reports(module);
   bind_bench(module);
 }

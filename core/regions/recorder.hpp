@@ -114,8 +114,7 @@ class alignas(64) Recorder {
 
   // The statistics wait for a batch: done here, the next region would have to wait for them.
   void end_plain(OpenRegion& region, uint64_t ticks) noexcept {
-    samples_[sample_count_] = {region.node, region.begin_ticks,
-                               ticks};
+    samples_[sample_count_] = {region.node, region.begin_ticks, ticks};
     unstack(region, innermost_);
     free(region);
     if (++sample_count_ == samples_.size()) [[unlikely]]

@@ -11,6 +11,7 @@ endfunction()
 
 add_c_example(best_device "Timed as +[0-9.]*[1-9][0-9.]* ms")
 add_c_example(cpu "took [0-9.]*[1-9][0-9.]* ms")
+add_c_example(regions "  solve +100 ")
 
 find_package(OpenCL QUIET)
 if(TARGET gputimer_opencl AND OpenCL_FOUND)

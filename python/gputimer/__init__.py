@@ -8,16 +8,18 @@
 Importing this package starts no driver and imports no framework.
 """
 
-from gputimer._core import Point, Timer, __version__, now_ns
+from gputimer._core import Point, Region, Timer, __version__, now_ns, report
 from gputimer._errors import (
     BackendUnavailableError,
     CapturingError,
     DeviceError,
     DeviceMismatchError,
     Error,
+    FileError,
     ForkedError,
     InvalidArgumentError,
     InvalidStateError,
+    LimitError,
     NoProfilingError,
     NotRecordedError,
     UnreliableDeviceError,
@@ -33,7 +35,9 @@ if TYPE_CHECKING:
     from gputimer._bench_results import BenchResult, Ranking
     from gputimer._devices import Device, TimerInfo, devices
     from gputimer._do_bench import do_bench
+    from gputimer._reports import Report, Row, merge
     from gputimer._sweep import Sweep, sweep
+    from gputimer._traces import Alignment, merge_traces, sync_trace, trace
 
 _LAZY = {
     "assert_faster": "_bench",
@@ -48,9 +52,17 @@ _LAZY = {
     "Device": "_devices",
     "TimerInfo": "_devices",
     "devices": "_devices",
+    "Report": "_reports",
+    "Row": "_reports",
+    "merge": "_reports",
+    "Alignment": "_traces",
+    "merge_traces": "_traces",
+    "sync_trace": "_traces",
+    "trace": "_traces",
 }
 
 __all__ = [
+    "Alignment",
     "BackendUnavailableError",
     "BenchResult",
     "CapturingError",
@@ -58,13 +70,18 @@ __all__ = [
     "DeviceError",
     "DeviceMismatchError",
     "Error",
+    "FileError",
     "ForkedError",
     "InvalidArgumentError",
     "InvalidStateError",
+    "LimitError",
     "NoProfilingError",
     "NotRecordedError",
     "Point",
     "Ranking",
+    "Region",
+    "Report",
+    "Row",
     "Sweep",
     "Timer",
     "TimerInfo",
@@ -77,8 +94,13 @@ __all__ = [
     "compare",
     "devices",
     "do_bench",
+    "merge",
+    "merge_traces",
     "now_ns",
+    "report",
     "sweep",
+    "sync_trace",
+    "trace",
 ]
 
 if not TYPE_CHECKING:

@@ -52,6 +52,14 @@ class UnsupportedError(Error):
     """This backend or device cannot do that."""
 
 
+class LimitError(Error, ValueError):
+    """Something is past a documented limit."""
+
+
+class FileError(Error, OSError):
+    """A file could not be read or written, or is damaged."""
+
+
 _CLASSES: dict[str, type[Error]] = {
     "GPT_ERROR_INVALID_ARGUMENT": InvalidArgumentError,
     "GPT_ERROR_UNKNOWN_DEVICE": InvalidArgumentError,
@@ -72,6 +80,8 @@ _CLASSES: dict[str, type[Error]] = {
     "GPT_ERROR_RUNTIME": DeviceError,
     "GPT_ERROR_FORKED": ForkedError,
     "GPT_ERROR_UNSUPPORTED": UnsupportedError,
+    "GPT_ERROR_LIMIT": LimitError,
+    "GPT_ERROR_IO": FileError,
 }
 
 for _class in (Error, *_CLASSES.values()):

@@ -1,0 +1,203 @@
+"""Reports: snapshots of the regions' statistics."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+from gputimer import _core
+
+# The values of gpt_format.
+_TABLE, _JSON, _CSV, _HTML = range(4)
+_FORMATS = {".txt": _TABLE, ".json": _JSON, ".csv": _CSV, ".html": _HTML}
+
+FilePath = str | os.PathLike[str]
+Progress = Callable[[float], object] | None
+
+
+@dataclass(slots=True)
+class Row:
+    """One path on one device. Where `count` is 0, so is every time."""
+
+    path: tuple[str, ...]
+    name: str
+    device: str
+    depth: int
+    count: int
+    total_ns: int
+    self_ns: int
+    """The total less the children's; 0 if they overlap and add up to more."""
+    min_ns: int
+    max_ns: int
+    mean_ns: float
+    stddev_ns: float
+    p50_ns: int
+    p90_ns: int
+    p99_ns: int
+    host_ns: int
+    """The host's total from begin to end. Near `total_ns`, the code is launch-bound."""
+    bytes: float
+    flops: float
+    gb_per_s: float
+    tflop_per_s: float
+    dropped: int
+    dropped_by: dict[str, int]
+    ranks: int
+    """In a merged report, how many ranks measured the path. The rest is about their totals."""
+    slowest_rank: int | None
+    rank_min_ns: int
+    rank_mean_ns: float
+    rank_max_ns: int
+
+
+_FIELDS = [field.name for field in fields(Row)]
+
+
+class Report:
+    """A snapshot that never changes. `report["step", "forward"]` is a Row; it prints as a table."""
+
+    open: int
+    """Regions that had not ended."""
+    pending: int
+    """Regions that had ended, but that the device had not reached."""
+    dropped: int
+    """Regions that will never be measured."""
+    dropped_by: dict[str, int]
+    """Their reasons: "backlog", "capture", "reversed", "fault", "unfinished" and "paths"."""
+    fault: str
+    """The message of the latest fault."""
+    host: str
+    rank: int | None
+    ranks: int
+    """How many reports were merged into this one; 0 if it is not merged."""
+    step: int | None
+    steps_dropped: int
+    """Steps lost just before this one, because they were not collected."""
+
+    def __init__(self, handle: _core.ReportHandle) -> None:
+        info = handle.info()
+        self._handle = handle
+        self._length: int = info.pop("rows")
+        vars(self).update(info)
+
+    @staticmethod
+    def load(path: FilePath, progress: Progress = None) -> Report:
+        """Reads a report that was saved as JSON, or summarizes a trace."""
+        return Report(_core.load_report(path, progress))
+
+    @staticmethod
+    def from_json(text: str | bytes) -> Report:
+        return Report(_core.parse_report(text))
+
+    def row(self, *path: str, device: str | None = None) -> Row:
+        """As `report[path]`, but it can say which device is meant."""
+        return self._row_at(self._index_of(path, device))
+
+    def percentile_ns(self, path: str | tuple[str, ...], percent: float) -> int:
+        """Any percentile of a path, from 0 to 100, within 1%."""
+        return self._handle.percentile(self._index_of(_as_path(path), None), percent)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each row, as `pandas.DataFrame` takes them."""
+        return [{field: getattr(row, field) for field in _FIELDS} for row in self]
+
+    def totals_ms(self) -> dict[str, float]:
+        """The total of each measured path, under a key such as "step/forward", for a logger."""
+        several = len({row.device for row in self}) > 1
+        totals: dict[str, float] = {}
+        for row in self:
+            if row.count:
+                key = "/".join((row.device, *row.path) if several else row.path)
+                totals[key] = totals.get(key, 0) + row.total_ns / 1e6
+        return totals
+
+    def to_json(self) -> str:
+        return self._handle.format(_JSON)
+
+    def to_csv(self) -> str:
+        return self._handle.format(_CSV)
+
+    def to_html(self) -> str:
+        return self._handle.format(_HTML)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a .json, .csv, .html or .txt file. {rank}, {pid} and {host} are filled in."""
+        suffix = PurePath(path).suffix.lower()
+        if suffix not in _FORMATS:
+            raise ValueError(
+                f"{os.fspath(path)!r} names no format; end it in {', '.join(_FORMATS)}"
+            )
+        self._handle.save(_FORMATS[suffix], path)
+
+    def __getitem__(self, path: str | tuple[str, ...]) -> Row:
+        return self.row(*_as_path(path))
+
+    def __contains__(self, path: str | tuple[str, ...]) -> bool:
+        try:
+            return self._handle.find(_as_path(path), None) >= 0
+        except ValueError:  # it is on several devices
+            return True
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __repr__(self) -> str:
+        return self._handle.format(_TABLE).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def __reduce__(self) -> tuple[Callable[[str], Report], tuple[str]]:
+        return Report.from_json, (self.to_json(),)
+
+    def _index_of(self, path: tuple[str, ...], device: str | None) -> int:
+        index = self._handle.find(path, device)
+        if index < 0:
+            raise KeyError(path[0] if len(path) == 1 else path)
+        return index
+
+    def _row_at(self, index: int) -> Row:
+        parent, *values = self._handle.row(index)
+        path = [values[0]]
+        while parent >= 0:
+            parent, name, *_ = self._handle.row(parent)
+            path.append(name)
+        return Row(tuple(reversed(path)), *values)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        rows: list[Row] = []
+        for parent, *values in map(self._handle.row, range(self._length)):
+            rows.append(Row((*(rows[parent].path if parent >= 0 else ()), values[0]), *values))
+        return rows
+
+
+def _as_path(path: str | tuple[str, ...]) -> tuple[str, ...]:
+    return path if isinstance(path, tuple) else (path,)
+
+
+def merge(reports: Iterable[Report]) -> Report:
+    """Joins the reports gathered from all ranks, and gives each path's spread over them.
+
+    A path may be missing on some ranks. Unless each report has a rank of its own from the
+    launcher's environment, positions serve as ranks.
+    """
+    if reports is None:
+        raise TypeError("there are no reports here; gather gives them to the root rank alone")
+    handles = []
+    for report in reports:
+        if not isinstance(report, Report):
+            raise TypeError(f"merge takes a list of Reports, and got a {type(report).__name__}")
+        handles.append(report._handle)
+    return Report(_core.merge_reports(handles))
+
+
+# Pickles name the class by its public path, which later releases keep.
+Report.__module__ = Report.from_json.__module__ = Row.__module__ = "gputimer"

@@ -1,0 +1,51 @@
+"""Traces: every region on one timeline, for Perfetto."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gputimer import _core
+from gputimer._reports import FilePath, Progress
+
+
+@contextmanager
+def trace(path: FilePath) -> Iterator[None]:
+    """Streams the block's regions, of every timer, to a file in the Chrome trace format.
+
+    {rank}, {pid} and {host} in the path are filled in. Leaving the block waits for the device.
+    """
+    _core.start_trace(path)
+    try:
+        yield
+    finally:
+        _core.stop_trace()
+
+
+def sync_trace(barrier: Callable[[], object]) -> None:
+    """Lets merge_traces align different hosts. Call it on every rank, during the trace.
+
+    `barrier` returns only once all ranks have called it, as MPI's `comm.Barrier` does.
+    """
+    barrier()  # so that they arrive at the next one together
+    before_ns = _core.now_ns()
+    barrier()
+    _core.note_barrier(before_ns, _core.now_ns())
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """How well merged traces line up."""
+
+    events: int
+    error_ns: int | None
+    """The most that a trace may be off against the first; None if that is unknown."""
+    summary: str
+
+
+def merge_traces(
+    paths: Iterable[FilePath], output: FilePath, progress: Progress = None
+) -> Alignment:
+    """Joins the traces of several processes into one timeline."""
+    if isinstance(paths, (str, bytes)):
+        raise TypeError("merge_traces takes a list of paths")
+    return Alignment(*_core.merge_traces(paths, output, progress))

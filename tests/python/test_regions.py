@@ -1,0 +1,153 @@
+import asyncio
+import inspect
+import os
+import signal
+import threading
+
+import pytest
+from helpers import Gate, event_ns, run_python
+
+import gputimer
+
+
+@pytest.fixture
+def timer():
+    return gputimer.Timer("cpu")
+
+
+def counts(timer):
+    return {"/".join(row.path): row.count for row in timer.report()}
+
+
+def test_blocks_nest_and_an_exception_closes_them(timer):
+    with pytest.raises(ZeroDivisionError), timer.region("step"), timer.region("forward"):
+        _ = 1 / 0
+    with timer.region("after"):
+        pass
+    assert counts(timer) == {"step": 1, "step/forward": 1, "after": 1}
+
+
+def test_a_decorator_times_each_call_even_recursive_ones(timer):
+    @timer.region("fall", flops=5)
+    def fall(depth, *, result):
+        """Falls."""
+        return fall(depth - 1, result=result) if depth else result
+
+    @timer.region
+    def bare():
+        pass
+
+    assert fall(1, result=7) == 7
+    bare()
+    assert fall.__doc__ == "Falls."
+    assert counts(timer) == {"fall": 1, "fall/fall": 1, bare.__qualname__: 1}
+    assert timer.report()["fall"].flops == 5
+
+
+def test_decorating_a_generator_is_refused(timer):
+    with pytest.raises(TypeError, match="generator"):
+        timer.region("x")(lambda: (yield))
+
+
+def test_asyncio_tasks_do_not_adopt_each_others_regions(timer):
+    @timer.region("inner")
+    async def inner():
+        await asyncio.sleep(0.002)
+
+    async def work(name, parent=None):
+        with timer.region(name, parent=parent):
+            await asyncio.sleep(0)
+            await inner()
+
+    async def main():
+        with timer.region("main") as region:
+            await asyncio.gather(work("a"), work("b"), work("c", region))
+
+    asyncio.run(main())
+    assert inspect.iscoroutinefunction(inner)
+    paths = ["main", "a", "a/inner", "b", "b/inner", "main/c", "main/c/inner"]
+    assert counts(timer) == dict.fromkeys(paths, 1)
+    assert timer.report()["a", "inner"].total_ns > 1_000_000
+
+
+def test_begin_laps_and_an_end_on_another_thread(timer):
+    region = timer.begin("read").lap("solve")
+    thread = threading.Thread(target=region.end)
+    thread.start()
+    thread.join()
+    with pytest.raises(gputimer.InvalidStateError, match="not open"):
+        region.end()
+    assert counts(timer) == {"read": 1, "solve": 1}
+
+
+def test_a_forgotten_region_is_dropped_and_adopts_nothing(timer):
+    timer.begin("forgotten")
+    with timer.region("next"):
+        pass
+    assert counts(timer) == {"forgotten": 0, "next": 1}
+    assert timer.report().dropped_by == {"unfinished": 1}
+
+
+def test_misuse(timer):
+    with pytest.raises(TypeError, match="str"):
+        timer.region(3)
+    with pytest.raises(gputimer.LimitError, match="shorten"):
+        timer.begin("x" * 5000)
+    with pytest.raises(ValueError, match="work"):
+        timer.begin("x", bytes=-1)
+    region = timer.region("x")
+    with region, pytest.raises(gputimer.InvalidStateError, match="open already"), region:
+        pass
+    assert counts(timer) == {"x": 1}
+
+
+def test_switching_off(timer):
+    timer.enabled = False
+    with timer.region("off") as region:
+        region.lap("still off").add_work(bytes=1)
+    assert not timer.enabled
+    assert counts(timer) == {}
+
+
+def test_the_environment_switches_every_timer_off():
+    code = """
+        import gputimer
+        timer = gputimer.Timer("cpu")
+        timer.enabled = True
+        with timer, timer.region("x"): pass
+        print(timer.enabled, len(timer.report()), timer.ns >= 0)
+    """
+    assert run_python(code, GPUTIMER_REGIONS=" Off").stdout == "False 0 True\n"
+    assert "on or off" in run_python(code, check=False, GPUTIMER_REGIONS="maybe").stderr
+
+
+def test_steps_are_collected_once_the_device_has_finished_them(queue, spin):
+    timer = gputimer.Timer(queue)
+    events = []
+    with Gate(queue):
+        for number in (5, 6):
+            with timer.step(number), timer.region("kernel"):
+                events.append(spin(queue, ms=number))
+        assert timer.finished_steps() == []
+        assert timer.report(wait=False).pending == 2
+    steps = timer.finished_steps(wait=True)
+    assert [step.step for step in steps] == [5, 6]
+    for step, event in zip(steps, events, strict=True):
+        assert step.totals_ms()["kernel"] >= event_ns(event) / 1e6
+    assert timer.finished_steps() == []
+
+
+def test_ctrl_c_ends_the_wait_of_a_report_and_loses_nothing(queue):
+    timer = gputimer.Timer(queue)
+    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+
+    def interrupted_report():
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+        timer.report(reset=True)
+
+    with Gate(queue):
+        timer.begin("held").end()
+        with pytest.raises(KeyboardInterrupt):
+            interrupted_report()
+    signal.signal(signal.SIGUSR1, previous)
+    assert counts(timer) == {"held": 1}

@@ -1,0 +1,215 @@
+import json
+import signal
+import threading
+
+import pytest
+from helpers import Gate, event_ns, profiling_queue, run_python
+
+import gputimer
+from gputimer.cli import main
+
+
+def events_of(path, **wanted):
+    events = json.loads(path.read_text())
+    return [event for event in events if wanted.items() <= event.items()]
+
+
+def span(event):
+    begin = round(event["ts"] * 1000)
+    return begin, begin + round(event["dur"] * 1000)
+
+
+def assert_nested(slices):
+    """Viewers drop a slice that overlaps another of its track in part."""
+    for track in {(event["pid"], event["tid"]) for event in slices}:
+        ends = []
+        spans = [span(event) for event in slices if (event["pid"], event["tid"]) == track]
+        for begin, end in sorted(spans, key=lambda edges: (edges[0], -edges[1])):
+            ends = [open_until for open_until in ends if open_until > begin]
+            assert not ends or end <= ends[-1]
+            ends.append(end)
+
+
+def test_kernels_do_not_appear_before_their_launch(tmp_path, queue, spin):
+    timer, other = gputimer.Timer(queue), profiling_queue(queue.context)
+    with gputimer.trace(tmp_path / "t.json"):
+        for _ in range(40):
+            with timer.region("step"), timer.region("first") as region:
+                spin(queue, ms=0.5)
+                region.lap("second")
+                with timer.region("copy", stream=other, bytes=8):
+                    spin(other, ms=0.1)
+    slices = events_of(tmp_path / "t.json", ph="X")
+    launches = {event["bind_id"]: event for event in slices if event.get("flow_out")}
+    on_device = [event for event in slices if event["cat"] == "device"]
+    assert len(launches) == len(on_device) == 160
+    assert len({event["tid"] for event in on_device}) == 2
+    for event in on_device:
+        assert event["name"] == launches[event["bind_id"]]["name"]
+        assert event["ts"] >= launches[event["bind_id"]]["ts"]
+    assert_nested(slices)
+
+    def figures(report):
+        return {row.path: (row.count, row.total_ns, row.host_ns, row.bytes) for row in report}
+
+    assert figures(gputimer.Report.load(tmp_path / "t.json")) == figures(timer.report())
+
+
+def test_a_held_region_is_drawn_where_it_ran(tmp_path, queue, spin):
+    timer = gputimer.Timer(queue)
+    with gputimer.trace(tmp_path / "t.json"), Gate(queue):
+        with timer.region("held"):
+            kernel = spin(queue, ms=2)
+        threading.Event().wait(0.02)
+        opened_ns = gputimer.now_ns()
+    (event,) = events_of(tmp_path / "t.json", cat="device")
+    assert span(event)[0] + event["args"]["error_ns"] >= opened_ns
+    assert event["args"]["ns"] >= event_ns(kernel)
+
+
+def test_regions_that_end_out_of_order_get_a_track_of_their_own(tmp_path):
+    timer = gputimer.Timer("cpu")
+    with gputimer.trace(tmp_path / "t.json"):
+        first, second = timer.begin('"first"\n'), timer.begin("second")
+        first.end()
+        second.end()
+        timer.begin("forgotten")
+    phases = [(event["ph"], event["name"]) for event in events_of(tmp_path / "t.json", cat="host")]
+    assert phases == [("b", '"first"\n'), ("e", '"first"\n'), ("X", "second")]
+    summary = gputimer.Report.load(tmp_path / "t.json")
+    assert summary['"first"\n', "second"].count == 1
+    assert summary.dropped_by == {"unfinished": 1}
+
+
+def test_a_killed_process_leaves_a_trace_that_opens(tmp_path):
+    code = """
+        import gputimer, os, signal, time
+        timer = gputimer.Timer("cpu")
+        for pause in (0, 0.11):
+            with timer.region("x"): time.sleep(pause)
+        os.kill(os.getpid(), signal.SIGKILL)
+    """
+    path = tmp_path / "t.json"
+    assert run_python(code, check=False, GPUTIMER_TRACE=str(path)).returncode == -signal.SIGKILL
+    assert len(events_of(path, ph="X")) == 2
+    path.write_bytes(path.read_bytes()[:-20])
+    summary = gputimer.Report.load(path)
+    assert summary["x"].count == 1
+    assert "cut short" in str(summary)
+
+
+def test_children_do_not_damage_their_parents_trace(tmp_path):
+    code = """
+        import gputimer, os, subprocess, sys
+        timer = gputimer.Timer("cpu")
+        timer.begin("before").end()
+        if os.fork() == 0:
+            timer.begin("forked").end()
+            sys.exit()
+        os.wait()
+        spawned = "import gputimer; gputimer.Timer('cpu').begin('spawned').end()"
+        subprocess.run([sys.executable, "-c", spawned], check=True)
+        timer.begin("after").end()
+    """
+    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
+    assert [event["name"] for event in events_of(tmp_path / "t.json", ph="X")] == [
+        "before",
+        "after",
+    ]
+    (childs,) = tmp_path.glob("t.*.json")
+    assert [event["name"] for event in events_of(childs, ph="X")] == ["spawned"]
+
+
+def test_regions_pending_at_exit_reach_the_trace(tmp_path):
+    code = """
+        import gputimer, helpers
+        queue = helpers.profiling_queue(helpers.pocl_context())
+        spin, timer = helpers.Spin(queue.context), gputimer.Timer(queue)
+        for _ in range(3):
+            with timer.region("kernel"): spin(queue, ms=1)
+        queue.finish()
+    """
+    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"), RANK="3")
+    assert gputimer.Report.load(tmp_path / "t.3.json")["kernel"].count == 3
+
+
+def test_an_unwritable_path_and_a_second_trace_are_refused(tmp_path):
+    with pytest.raises(gputimer.FileError, match="No such file"), gputimer.trace(tmp_path / "a/b"):
+        pass
+    second = gputimer.trace(tmp_path / "b")
+    with gputimer.trace(tmp_path / "a"), pytest.raises(gputimer.InvalidStateError), second:
+        pass
+    code = "import gputimer; t = gputimer.Timer('cpu'); t.begin('x').end(); print(len(t.report()))"
+    finished = run_python(code, GPUTIMER_TRACE=str(tmp_path / "absent/t.json"))
+    assert finished.stdout == "1\n"
+    assert "absent/t.json: No such file" in finished.stderr
+
+
+def test_a_full_disk_is_an_error_that_the_statistics_and_older_files_survive(tmp_path):
+    (tmp_path / "old.json").write_text("old")
+    code = f"""
+        import gputimer, os, resource
+        os.chdir({str(tmp_path)!r})
+        timer = gputimer.Timer("cpu")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        try:
+            with gputimer.trace("t.json"):
+                for number in range(5000): timer.begin(str(number % 100)).end()
+        except OSError as error: print(error)
+        try: timer.report().save("old.json")
+        except OSError as error: print(error)
+        print(timer.report()["7"].count)
+    """
+    trace_error, save_error, count = run_python(code).stdout.splitlines()
+    assert "t.json" in trace_error
+    assert "free some space" in save_error
+    assert count == "50"
+    assert (tmp_path / "old.json").read_text() == "old"
+    assert gputimer.Report.load(tmp_path / "t.json")["0"].count == 1
+
+
+def two_hosts(tmp_path, *, barrier, wall_error_ns=-1):
+    """One trace, and the same as a host would have written it that booted an hour earlier."""
+    hour_ns, timer = 3600 * 10**9, gputimer.Timer("cpu")
+    paths = [tmp_path / "0.json", tmp_path / "1.json"]
+    with gputimer.trace(paths[0]):
+        if barrier:
+            gputimer.sync_trace(lambda: None)
+        timer.begin("x").end()
+    events = events_of(paths[0])
+    events[0]["args"]["wall_error_ns"] = wall_error_ns
+    paths[0].write_text(json.dumps(events))
+    events[0]["args"]["clock"] = "another"
+    events[0]["args"]["wall_ns"] += 10**9 * barrier
+    for event in events:
+        if "ts" in event:
+            event["ts"] += hour_ns / 1000
+        for key in event["args"].keys() & {"now_ns", "before_ns", "after_ns"}:
+            event["args"][key] += hour_ns
+    paths[1].write_text(json.dumps(events))
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("barrier", "wall_error_ns", "words"),
+    [(True, -1, "aligned at a barrier"), (False, -1, "unknown"), (False, 10**9, "wall clocks")],
+)
+def test_ranks_line_up_in_a_merged_trace(tmp_path, barrier, wall_error_ns, words):
+    paths = two_hosts(tmp_path, barrier=barrier, wall_error_ns=wall_error_ns)
+    alignment = gputimer.merge_traces(paths, tmp_path / "all.json")
+    first, second = events_of(tmp_path / "all.json", ph="X")
+    assert abs(first["ts"] - second["ts"]) < 0.01
+    assert first["pid"] != second["pid"]
+    assert words in alignment.summary
+    assert (alignment.error_ns is None) == (words == "unknown")
+    assert wall_error_ns < 0 or alignment.error_ns >= 2 * wall_error_ns
+
+
+def test_the_merge_command(tmp_path, capfd):
+    trace, merged = str(two_hosts(tmp_path, barrier=False)[0]), str(tmp_path / "all.json")
+    assert main(["merge", trace, trace, "-o", merged]) == 0
+    assert "alignment error 0 ns" in capfd.readouterr().out
+    assert main(["merge", trace, "-o", trace]) == 2
+    assert "both an input and the output" in capfd.readouterr().err
+    assert main(["merge", merged, "-o", trace]) == 2
+    assert "merged trace already" in capfd.readouterr().err
