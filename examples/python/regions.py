@@ -20,11 +20,13 @@ field = cl.Buffer(context, cl.mem_flags.READ_WRITE, values.nbytes)
 relax(queue, values.shape, None, field, np.int32(1)).wait()  # the first launch compiles
 
 timer = gputimer.Timer(queue)
+copies = []
 with gputimer.trace("run.json"):
     for number in range(4):
         with timer.step(number), timer.region("step"):
             with timer.region("upload", bytes=values.nbytes):
-                cl.enqueue_copy(queue, field, values, is_blocking=False)
+                # pyopencl waits for the copy when its event is dropped.
+                copies.append(cl.enqueue_copy(queue, field, values, is_blocking=False))
             for name, sweeps in ("forward", 20), ("backward", 40):
                 with timer.region(name, flops=2 * sweeps * values.size):
                     relax(queue, values.shape, None, field, np.int32(sweeps))

@@ -16,15 +16,12 @@ import pytest
 from helpers import ROOT, missing
 
 PAGE = """<body style="margin:0"><img src="/until-done" hidden>
-<iframe id="ui" src="/index.html#!/?hideSidebar=true" style="border:0;width:100%;height:100%">
+<iframe id="ui" src="/index.html" style="border:0;width:100%;height:100%">
 </iframe><script>
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 async function inspect() {
   const view = document.getElementById("ui").contentWindow;
-  while (!view.app) await pause(200);
-  await pause(1000);
-  view.app.openTraceFromFile(new view.File([await (await fetch("/trace")).blob()], "run.json"));
-  while (!view.app.trace || view.app.isLoadingTrace) await pause(200);
+  while (!view.app?.trace || view.app.isLoadingTrace) await pause(200);
   const trace = view.app.trace;
   const ask = async (sql) => Number((await trace.engine.query(sql)).firstRow({n: 0}).n);
   const found = {
@@ -35,6 +32,8 @@ async function inspect() {
     errors: await ask("select total(value) n from stats where severity != 'info'"),
   };
   await pause(1500);
+  view.app.sidebar.toggleVisibility();
+  view.document.querySelector(".pf-cookie-consent button, .cookie-consent button")?.click();
   for (const track of trace.workspace.flatTracks) track.expand();
   trace.selection.selectSqlEvent("slice", await ask(`select id n from slice
       where name = 'backward' and category = 'device' order by ts limit 1 offset 1`));
@@ -72,7 +71,13 @@ def open_in_perfetto(trace, picture):
         def do_GET(self):
             if self.path == "/until-done":  # Chromium takes its picture once the page has loaded
                 done.wait(240)
-            bodies = {"/page": PAGE.encode(), "/trace": trace.read_bytes(), "/until-done": b""}
+            bodies = {"/page": PAGE.encode(), "/until-done": b""}
+            # This copy of Perfetto asks for these at start, and opens the last.
+            bodies |= {
+                "/vizviewer_info": b"{}",
+                "/file_info": b"{}",
+                "/localtrace": trace.read_bytes(),
+            }
             self.reply(bodies[self.path]) if self.path in bodies else super().do_GET()
 
         def do_POST(self):
@@ -87,7 +92,7 @@ def open_in_perfetto(trace, picture):
             "--disable-background-networking",
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1280,720",
+            "--window-size=1280,560",
             f"--user-data-dir={picture.parent / 'profile'}",
             f"--screenshot={picture}",
             f"http://127.0.0.1:{server.server_port}/page",

@@ -1,0 +1,66 @@
+"""Regions on the simulated CUDA and HIP drivers."""
+
+import os
+import threading
+import time
+
+import pytest
+from stand_ins import import_torch, simulated
+
+import gputimer
+
+
+@simulated("cuda")
+def test_a_region_follows_the_current_stream_and_ends_where_it_began(sim):
+    torch, timer = import_torch(sim), gputimer.Timer("cuda")
+    side = torch.cuda.Stream()
+    sim.hold(side.cuda_stream)
+    with torch.cuda.stream(side):
+        region = timer.begin("kernel")
+        sim.launch(side.cuda_stream, 250_000)
+    region.end()
+    sim.release()
+    row = timer.report()["kernel"]
+    assert (row.device, round(row.total_ns / 1000)) == ("cuda:0", 250)
+
+
+def capture_around_regions(sim):
+    captured, other = sim.stream_create(0), sim.stream_create(0)
+    timer = gputimer.Timer(sim.backend, stream=captured)
+    with gputimer.trace(os.devnull):
+        straddling = timer.begin("straddling")
+        sim.begin_capture(captured, 0)
+        with timer.region("captured"):
+            sim.launch(captured, 1000)
+        straddling.end()
+        # Enough regions for harvests, and enough time for a new anchor.
+        time.sleep(0.02)
+        for _ in range(100):
+            timer.begin("beside", stream=other).end()
+        report = timer.report()
+        assert sim.end_capture(captured) == 1
+    assert sim.violations() == 0
+    assert report.dropped_by == {"capture": 2}
+    assert (report["straddling", "captured"].dropped, report["beside"].count) == (1, 100)
+
+
+@simulated("cuda")
+def test_regions_in_a_cuda_graph_are_counted_and_the_capture_survives(sim):
+    capture_around_regions(sim)
+
+
+@simulated("hip")
+def test_regions_in_a_hip_graph_are_counted_and_the_capture_survives(sim):
+    capture_around_regions(sim)
+
+
+@simulated("cuda")
+def test_a_region_on_the_per_thread_stream_ends_on_its_own_thread(sim):
+    timer, regions = gputimer.Timer("cuda", stream=2), []
+    thread = threading.Thread(target=lambda: regions.append(timer.begin("theirs")))
+    thread.start()
+    thread.join()
+    with pytest.raises(gputimer.InvalidStateError, match="on that thread"):
+        regions[0].end()
+    timer.begin("ours").end()
+    assert timer.report()["ours"].count == 1
