@@ -5,10 +5,10 @@
 #include <map>
 #include <mutex>
 
-#define REAL(name)                                                                       \
-  ([] {                                                                                  \
-    static const auto real = reinterpret_cast<decltype(&name)>(dlsym(RTLD_NEXT, #name)); \
-    return real;                                                                         \
+#define REAL(name)                                                                         \
+  ([] {                                                                                    \
+    static const auto real = reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name)); \
+    return real;                                                                           \
   }())
 
 namespace test::opencl::shim {

@@ -43,6 +43,7 @@ using backend::Result;
   X(clWaitForEvents)
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define GPT_DECLARE(name) decltype(&::name) name = nullptr;
   GPT_OPENCL_CALLS(GPT_DECLARE)
 #undef GPT_DECLARE

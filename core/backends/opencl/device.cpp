@@ -93,7 +93,7 @@ class Device final : public backend::Device {
 
   Result create_mark(backend::Mark** out) noexcept override {
     return backend::contained([&] {
-      *out = new EventMark;
+      *out = std::make_unique<EventMark>().release();
       return ok;
     });
   }
