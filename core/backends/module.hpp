@@ -130,7 +130,7 @@ class Device {
   // Gives ok with the stamp, or not_ready. It never waits, never breaks a graph capture, and sees
   // to it that a pending mark will be reached without any further call.
   virtual Result poll(Mark* mark, uint64_t* ticks) noexcept = 0;
-  // Returns once poll would not say not_ready.
+  // Returns once poll would not say not_ready, or at once to have core poll for this mark.
   virtual Result block(Mark* /*mark*/) noexcept { return unsupported; }
   // Where tick_ns is zero. `stop` is done; not_ready means that `start` is not.
   virtual Result elapsed(Mark* /*start*/, Mark* /*stop*/, int64_t* /*ns*/) noexcept {

@@ -1,0 +1,5 @@
+include(../vulkan/gpu.cmake)
+if(TARGET vulkan_gpu)
+  gputimer_add_benchmark(vulkan vulkan.cpp)
+  target_link_libraries(bench_vulkan PRIVATE vulkan_gpu)
+endif()
