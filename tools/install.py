@@ -15,6 +15,8 @@ def install(needs: Needs) -> None:
     _install_pypi(needs.pypi)
     for folder, package in needs.conda.items():
         _install_conda(folder, package)
+    for folder, requirement in needs.bare_pypi.items():
+        _install_bare(folder, requirement)
 
 
 def _install_debian(packages: tuple[str, ...]) -> None:
@@ -48,6 +50,16 @@ def _install_pypi(requirements: tuple[str, ...]) -> None:
         run(sys.executable, "-m", "venv", VENV)
     run(PYTHON, "-m", "pip", "install", *missing, quiet=True)
     record.write_text("\n".join(installed + missing))
+
+
+def _install_bare(folder: str, requirement: str) -> None:
+    record = DEPS / folder / "installed.txt"
+    if record.exists() and record.read_text() == requirement:
+        return
+    say(f"Installing into .deps/{folder}: {requirement}")
+    pip = (PYTHON, "-m", "pip", "install", "--no-deps", "--upgrade")
+    run(*pip, "--target", record.parent, requirement, quiet=True)
+    record.write_text(requirement)
 
 
 def _install_conda(folder: str, package: str) -> None:

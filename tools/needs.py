@@ -9,9 +9,16 @@ class Needs:
     pypi: tuple[str, ...] = ()
     # conda-forge packages, by the folder under .deps that each gets.
     conda: dict[str, str] = field(default_factory=dict)
+    # PyPI packages without their dependencies, likewise.
+    bare_pypi: dict[str, str] = field(default_factory=dict)
 
     def __add__(self, other: "Needs") -> "Needs":
-        return Needs(self.debian + other.debian, self.pypi + other.pypi, self.conda | other.conda)
+        return Needs(
+            self.debian + other.debian,
+            self.pypi + other.pypi,
+            self.conda | other.conda,
+            self.bare_pypi | other.bare_pypi,
+        )
 
 
 COMPILER = Needs(debian=("cmake", "g++", "ninja-build"))
@@ -56,6 +63,8 @@ TEST = BUILD + Needs(
         "catch2": "catch2=3.6.0",
         "intel": "dpcpp_impl_linux-64=2025.3.2",
     },
+    # The release for that DPC++, whose runtime it uses in place of a second copy.
+    bare_pypi={"dpctl": "dpctl==0.21.1"},
 )
 
 ALL_TESTS = TEST + Needs(
