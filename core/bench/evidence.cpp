@@ -82,8 +82,9 @@ bool Finding::is_still_falling(double precision) const {
   const Trend trend = trend_of(times_ns);
   if (invisible || trend.significance < 1.9) return false;
   // A long ramp moves little in a short run, so even a slight fall counts if it is unmistakable.
-  return trend.change < -precision / 4 &&
-         trend.agreement >= (trend.change < -3 * precision ? 0.8 : 0.98);
+  const bool unmistakable = trend.agreement >= (trend.significance > 4 ? 0.9 : 0.98);
+  return (trend.change < -3 * precision && trend.agreement >= 0.8) ||
+         (trend.change < -precision / 4 && unmistakable);
 }
 
 uint32_t Finding::flags(double precision) const {

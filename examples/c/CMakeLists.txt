@@ -9,6 +9,7 @@ function(add_c_example name expected)
   set_tests_properties(example_c_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 
+add_c_example(bench "by columns +[0-9.]+ [mu]s")
 add_c_example(best_device "Timed as +[0-9.]*[1-9][0-9.]* ms")
 add_c_example(cpu "took [0-9.]*[1-9][0-9.]* ms")
 add_c_example(regions "  solve +100 ")

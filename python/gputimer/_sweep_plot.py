@@ -13,6 +13,7 @@ except ImportError as error:
     raise ImportError("plots need matplotlib; pip install 'gputimer[plot]'") from error
 
 from gputimer._bench_results import BenchResult, FilePath
+from gputimer._sweep import CANDIDATE
 
 _AXES = {"time": ("time", "s"), "bytes": ("throughput", "B/s"), "flops": ("throughput", "FLOP/s")}
 
@@ -32,8 +33,9 @@ def _value_and_interval(result: BenchResult, y: str) -> tuple[float, float, floa
     return rate, rate * result.ns / result.high_ns, highest
 
 
-def _spans_decades(values: Sequence[Any]) -> bool:
-    return bool(min(values) > 0 and max(values) >= 30 * min(values))
+def _grows_by_factors(ordered: Sequence[Any]) -> bool:
+    """Whether the values would crowd at the left of a linear axis."""
+    return len(ordered) > 2 and 0 < 3 * ordered[(len(ordered) - 1) // 2] < ordered[-1]
 
 
 def _new_axes(for_file: bool) -> Axes:
@@ -61,7 +63,11 @@ def plot(
     numeric = all(isinstance(result.parameters[x], numbers.Real) for result in results)
     lines: dict[str, list[tuple[Any, float, float, float]]] = {}
     for result in results:
-        others = (f"{name} = {value}" for name, value in result.parameters.items() if name != x)
+        others = (
+            str(value) if name == CANDIDATE else f"{name} = {value}"
+            for name, value in result.parameters.items()
+            if name != x
+        )
         place = result.parameters[x] if numeric else _plain(result.parameters[x])
         lines.setdefault(", ".join(others), []).append((place, *_value_and_interval(result, y)))
 
@@ -77,9 +83,11 @@ def plot(
         ax.legend(handles, map(_plain, lines), fontsize="small")
 
     everything = [point for points in lines.values() for point in points]
-    if numeric and _spans_decades([point[0] for point in everything]):
+    if numeric and _grows_by_factors(sorted({point[0] for point in everything})):
         ax.set_xscale("log", base=2)
-    if y == "time" and _spans_decades([point[1] for point in everything]):
+        ax.xaxis.set_major_formatter("{x:.10g}")
+    heights = [point[1] for point in everything]
+    if y == "time" and 0 < 30 * min(heights) <= max(heights):
         ax.set_yscale("log")
     else:
         ax.set_ylim(bottom=0)

@@ -1,0 +1,70 @@
+"""The bench beside Triton's do_bench on a real GPU. The profiler's kernel time is the truth."""
+
+import statistics
+import sys
+import time
+
+from harness import print_row
+
+import gputimer
+
+try:
+    import torch
+    from triton.testing import do_bench
+except ImportError as error:
+    print(f"The comparison with Triton is skipped: {error}")
+    sys.exit()
+
+TRIALS = 3
+
+
+def workloads():
+    """Single kernels of about 2 us to 10 ms. do_bench flushes the cache; these hardly notice."""
+    for cycles in (2_000, 20_000, 200_000, 2_000_000, 16_000_000):
+        yield f"a spin of {cycles} cycles", lambda cycles=cycles: torch.cuda._sleep(cycles)
+    for n in (1024, 4096):
+        a = torch.rand(n, n, device="cuda")
+        out = torch.empty_like(a)
+        yield f"a matrix product of size {n}", lambda a=a, out=out: torch.mm(a, a, out=out)
+
+
+def profiled_us(fn, calls=20):
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        for _ in range(calls):
+            fn()
+        torch.cuda.synchronize()
+    on_gpu = [e for e in profile.events() if e.device_type == torch.autograd.DeviceType.CUDA]
+    return sum(event.time_range.elapsed_us() for event in on_gpu) / calls
+
+
+def trials(measure):
+    """The medians of its answer in us, and of the ms that it took."""
+    runs = []
+    for _ in range(TRIALS):
+        began = time.perf_counter()
+        runs.append((measure(), (time.perf_counter() - began) * 1e3))
+    return tuple(map(statistics.median, zip(*runs, strict=True)))
+
+
+def measure(fn):
+    ours = trials(lambda: gputimer.bench(fn, "cuda", cache="warm").us)
+    return ours, trials(lambda: do_bench(fn) * 1e3)
+
+
+def main():
+    if not torch.cuda.is_available():
+        print("The comparison with Triton is skipped: PyTorch sees no GPU")
+        return
+    # The profiler comes last, because it can leave launches slower once it has run.
+    measured = [(name, fn, *measure(fn)) for name, fn in workloads()]
+    for name, fn, (our_us, our_ms), (their_us, their_ms) in measured:
+        true_us = profiled_us(fn)
+        if true_us == 0:
+            sys.exit("the profiler saw no kernels, so there is no truth to compare with")
+        what = f"{name}, {true_us:.1f} us"
+        errors = abs(our_us - true_us), "Triton's do_bench", abs(their_us - true_us)
+        print_row(f"Bench error, {what}", *errors, "us", "<= 0.5")
+        print_row(f"Bench time, {what}", our_ms, "Triton's do_bench", their_ms, "ms", "<= 0.5")
+
+
+main()

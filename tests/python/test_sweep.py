@@ -1,0 +1,108 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+from helpers import POCL, ROOT, require
+
+import gputimer
+
+BRIEF = {"samples": 6, "warmup": 0}
+
+
+def summing(n, step=1):
+    return partial(sum, range(0, n, step))
+
+
+@pytest.fixture(scope="module")
+def results():
+    grid = {"n": [100, 1000, 10_000], "step": (step for step in (1, 2))}
+    return gputimer.sweep(summing, "cpu", grid, bytes=lambda n, step: 8 * n / step, **BRIEF)
+
+
+def test_a_sweep_covers_the_grid_in_order(results):
+    assert [result.name for result in results[:3]] == [
+        "n:100/step:1",
+        "n:100/step:2",
+        "n:1000/step:1",
+    ]
+    (last,) = results.where(n=10_000, step=2)
+    assert last.bytes_per_second == pytest.approx(40_000 / last.seconds)
+    assert results.best.ns == min(result.ns for result in results)
+    assert list(require("pandas").DataFrame(results.rows())["step"]) == [1, 2] * 3
+    assert "n:10000/step:2" in str(results)
+    with pytest.raises(ValueError, match="no result"):
+        results.where(size=100)
+
+
+def test_a_sweep_pickles_and_exports(results):
+    copy = pickle.loads(pickle.dumps(results))
+    assert list(copy) == list(results)
+    times = [run["real_time"] for run in json.loads(copy.to_json())["benchmarks"]]
+    assert times == [result.ns for result in results]
+
+
+def test_the_plot_has_a_line_for_each_other_parameter_with_its_intervals(results, tmp_path):
+    require("matplotlib")
+    ax = results.plot(tmp_path / "plot.png", y="bytes")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["step = 1", "step = 2"]
+    assert ax.get_xscale() == "log"
+    line, _, (bars,) = ax.containers[0]
+    assert list(line.get_ydata()) == [each.bytes_per_second for each in results.where(step=1)]
+    ends = [800e9 / results[0].high_ns, 800e9 / results[0].low_ns]
+    assert list(bars.get_segments()[0][:, 1]) == pytest.approx(ends)
+
+    with pytest.raises(ValueError, match="pass flops="):
+        results.plot(y="flops")
+    with pytest.raises(ValueError, match="n, step"):
+        results.plot(x="size")
+
+
+def test_points_can_be_comparisons_and_can_fail(tmp_path):
+    def make(kind):
+        return {r"$\nonsense$": summing(100), "_b": summing(200)} if kind != "bad" else 1 / 0
+
+    grid = {"kind": ["bad", "good"]}
+    with pytest.raises(ZeroDivisionError):
+        gputimer.sweep(make, "cpu", grid, **BRIEF)
+    results = gputimer.sweep(make, "cpu", grid, on_error="record", **BRIEF)
+    assert "division by zero" in results[0].error
+    assert results[2].parameters == {"kind": "good", "candidate": "_b"}
+    assert results.best.measured
+    require("matplotlib")
+    assert len(results.plot(tmp_path / "plot.png").get_legend().get_texts()) == 2
+
+
+def test_the_progress_bar_shows_only_when_wanted(capsys):
+    gputimer.sweep(summing, "cpu", {"n": [1, 2]}, **BRIEF)
+    assert capsys.readouterr() == ("", "")
+    gputimer.sweep(summing, "cpu", {"n": [1, 2]}, progress=True, **BRIEF)
+    assert "1/2 'n:2'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("grid", "kind"),
+    [({}, TypeError), ([1], TypeError), ({"n": 5}, TypeError), ({"n": []}, ValueError)],
+)
+def test_a_bad_grid_is_refused(grid, kind):
+    with pytest.raises(kind, match="values"):
+        gputimer.sweep(pytest.fail, "cpu", grid)
+
+
+@pytest.mark.usefixtures("context")
+def test_the_tuning_example_picks_a_tile_and_draws_its_plot(tmp_path):
+    require("matplotlib")
+    example = ROOT / "examples/python/tune_opencl.py"
+    printed = subprocess.check_output(
+        [sys.executable, example, "--largest", "128"],
+        cwd=tmp_path,
+        env=os.environ | {"PYOPENCL_CTX": POCL.lower()},
+        text=True,
+        timeout=240,
+    )
+    assert "best for 128: tile " in printed
+    assert "<svg" in (tmp_path / "transpose.svg").read_text()
