@@ -73,7 +73,8 @@ class Check {
       const int64_t measured_ns = points::elapsed_ns(start_.id, stop_.id);
       const int64_t host_ns = os::now_ns() - before_ns;
       const int64_t tolerance_ns = std::max<int64_t>(true_ns / 100, 20'000) +
-                                   static_cast<int64_t>(2 * result_.resolution_ns);
+                                   static_cast<int64_t>(2 * result_.resolution_ns) +
+                                   (timer_->device ? timer_->device->traits().work_slack_ns : 0);
 
       // The truth comes from the device too, so a clock that runs fast needs the host to show it.
       if (measured_ns > host_ns + tolerance_ns) outran_host_ = true;

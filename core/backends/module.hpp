@@ -71,6 +71,8 @@ struct Traits {
 
   Anchoring anchoring = Anchoring::none;
   Work work = Work::none;
+  // How much longer than asked exact work may hold the stream, if it is not a kernel.
+  int64_t work_slack_ns = 0;
   bool can_adopt = false;
   bool can_block = false;
   bool can_gate = false;

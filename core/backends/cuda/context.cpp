@@ -37,8 +37,8 @@ Result Context::enter_with_care(Saved* saved) noexcept {
   CUcontext current = nullptr;
   GPT_TRY(GPT_CUDA(driver_, CtxGetCurrent, &current));
   if (current != handle_) {
-    // Any other failure may come from the caller's context, and is judged again under ours.
-    if (require_witness().message == events::context_gone.message) return events::context_gone;
+    // A failure to tell may come from the caller's context, and is judged again under ours.
+    if (CUresult ignored = CUDA_SUCCESS; witness_is_gone(&ignored)) return events::context_gone;
     GPT_TRY(GPT_CUDA(driver_, CtxPushCurrent, handle_));
     saved->pushed = true;
   }
@@ -48,19 +48,21 @@ Result Context::enter_with_care(Saved* saved) noexcept {
 }
 
 Result Context::require_same_context() const noexcept {
-  if (!id_) return require_witness();
+  if (!id_) {
+    CUresult code = CUDA_SUCCESS;
+    if (witness_is_gone(&code)) return events::context_gone;
+    return driver_.check(code, "cuPointerGetAttribute");
+  }
   unsigned long long current = 0;
   GPT_TRY(GPT_CUDA(driver_, CtxGetId, nullptr, &current));
   return current == *id_ ? ok : events::context_gone;
 }
 
-Result Context::require_witness() const noexcept {
-  if (!witness_id_) return ok;
+bool Context::witness_is_gone(CUresult* code) const noexcept {
+  if (!witness_id_) return false;
   unsigned long long id = 0;
-  const CUresult code = read_witness(&id);
-  if (code == CUDA_ERROR_INVALID_VALUE) return events::context_gone;
-  GPT_TRY(driver_.check(code, "cuPointerGetAttribute"));
-  return id == *witness_id_ ? ok : events::context_gone;
+  *code = read_witness(&id);
+  return *code == CUDA_ERROR_INVALID_VALUE || (*code == CUDA_SUCCESS && id != *witness_id_);
 }
 
 CUresult Context::read_witness(unsigned long long* id) const noexcept {

@@ -11,6 +11,7 @@ namespace gpt::backend::cuda {
 class Context {
  public:
   static constexpr const char* method = "CUDA events";
+  static constexpr uint64_t unreported_cache_bytes = 0;
   struct Saved {
     bool pushed;
   };
@@ -76,7 +77,7 @@ class Context {
  private:
   Result enter_with_care(Saved* saved) noexcept;
   Result require_same_context() const noexcept;
-  Result require_witness() const noexcept;
+  bool witness_is_gone(CUresult* code) const noexcept;
   CUresult read_witness(unsigned long long* id) const noexcept;
 
   const Driver& driver_;

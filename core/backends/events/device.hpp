@@ -47,8 +47,10 @@ class EventDevice final : public Device {
   [[nodiscard]] const char* method_name(uint32_t /*method*/) const noexcept override {
     return Context::method;
   }
+  // Any other failure may pass, and must not split the context's timers between two devices.
   Result health() noexcept override {
-    return within(context_, Capture::as_caller, [] { return ok; });
+    const Result result = within(context_, Capture::as_caller, [] { return ok; });
+    return result.status == GPT_ERROR_DEVICE_LOST ? result : ok;
   }
 
   Result bind_stream(void* native, Stream* out) noexcept override {
@@ -167,6 +169,7 @@ class EventDevice final : public Device {
   }
 
   Result flush_cache(const Stream& stream, uint64_t bytes) noexcept override {
+    bytes += Context::unreported_cache_bytes;
     return enqueue(stream, Capture::relaxed, [&] {
       const std::lock_guard guard(scratch_mutex_);
       if (bytes > scratch_bytes_) {

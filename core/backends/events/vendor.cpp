@@ -10,6 +10,8 @@ struct Meaning {
   const char* text;
 };
 
+constexpr int invalid_value = 1;
+
 constexpr const char* faulted =
     "earlier work has faulted and the device is lost; fix that work, and start the process again";
 constexpr const char* mismatched =
@@ -43,7 +45,8 @@ constexpr Meaning meanings[] = {
     {700, 700, GPT_ERROR_DEVICE_LOST, faulted},
     {702, 702, GPT_ERROR_DEVICE_LOST, faulted},
     {709, 709, GPT_ERROR_DEVICE_LOST,
-     "the context or the stream has been destroyed; make a new timer on a live one"},
+     "the context or the stream has been destroyed or reset; make a live context current, as "
+     "cudaFree(0) does, and a new timer on a live stream"},
     {710, 710, GPT_ERROR_DEVICE_LOST, faulted},
     {714, 719, GPT_ERROR_DEVICE_LOST, faulted},
     {721, 721, GPT_ERROR_DEVICE_LOST, faulted},
@@ -59,6 +62,12 @@ constexpr Meaning meanings[] = {
 }  // namespace
 
 Result explain(int code, const char* code_name, const char* call) noexcept {
+  // An event that was recorded into a graph has no time, even after the graph has run.
+  if (code == invalid_value && std::string_view(call).ends_with("EventElapsedTime"))
+    return error(GPT_ERROR_CAPTURING,
+                 "an adopted event was recorded into a graph, and captured work has no times; time "
+                 "the graph's launch instead (%s gave %d)",
+                 call, code);
   gpt_status status = GPT_ERROR_RUNTIME;
   const char* text = "the driver refused a call; look the code up in the vendor's manual";
   for (const Meaning& meaning : meanings) {

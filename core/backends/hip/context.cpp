@@ -3,6 +3,12 @@
 #include <chrono>
 
 namespace gpt::backend::hip {
+namespace {
+
+// An allowance, not a measurement, for waking the callback's thread and then the stream.
+constexpr int64_t callback_handover_ns = 250'000;
+
+}  // namespace
 
 Result Context::open(Traits* traits) noexcept {
   int cache_bytes = 0;
@@ -15,6 +21,7 @@ Result Context::open(Traits* traits) noexcept {
   traits->cache_bytes = static_cast<uint64_t>(cache_bytes);
   traits->resolution_ns = 1000;
   traits->can_gate = can_wait != 0;
+  traits->work_slack_ns = callback_handover_ns;
 
   uint64_t id = 0;
   GPT_TRY(GPT_HIP(runtime_, Malloc, &witness_, size_t{1}));
@@ -111,7 +118,11 @@ Result Context::query(void* event) const noexcept {
   return elapsed(event, event, &ms);
 }
 
+// The runtime locks one event and then the other, so two threads that read a pair in opposite
+// orders would deadlock.
 Result Context::elapsed(void* start, void* stop, float* ms) const noexcept {
+  std::unique_lock guard(pair_mutex_, std::defer_lock);
+  if (start != stop) guard.lock();
   return GPT_HIP(runtime_, EventElapsedTime, ms, static_cast<hipEvent_t>(start),
                  static_cast<hipEvent_t>(stop));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "core/backends/hip/runtime.hpp"
@@ -10,6 +11,8 @@ namespace gpt::backend::hip {
 class Context {
  public:
   static constexpr const char* method = "HIP events";
+  // The largest Infinity Cache. It lies behind the L2, and no attribute tells of it.
+  static constexpr uint64_t unreported_cache_bytes = 256 << 20;
   struct Saved {
     int ordinal;
   };
@@ -56,6 +59,7 @@ class Context {
 
   const Runtime& runtime_;
   const int32_t ordinal_;
+  mutable std::mutex pair_mutex_;
 
   // Nothing tells of a reset, after which our streams and events may crash the runtime. An
   // allocation goes with them, any address may be asked about, and allocations have ids.
