@@ -6,22 +6,30 @@ add_library(sim_host_clock OBJECT host_clock.cpp)
 gputimer_configure_target(sim_host_clock)
 target_link_options(sim_host_clock INTERFACE -rdynamic)
 
-function(gputimer_add_simulator backend file_name major headers)
-  add_library(sim_${backend} SHARED ${backend}.cpp)
-  gputimer_configure_target(sim_${backend})
-  target_include_directories(sim_${backend} SYSTEM PRIVATE "${headers}")
-  target_link_libraries(sim_${backend} PRIVATE sim_machine Threads::Threads ${CMAKE_DL_LIBS})
+# The remaining arguments are the library's properties.
+function(gputimer_add_simulator target front headers)
+  add_library(${target} SHARED ${front})
+  gputimer_configure_target(${target})
+  target_compile_definitions(${target} PRIVATE __HIP_PLATFORM_AMD__)
+  target_include_directories(${target} SYSTEM PRIVATE "${headers}")
+  target_link_libraries(${target} PRIVATE sim_machine Threads::Threads ${CMAKE_DL_LIBS})
   # The two export the same control functions, and may share a process.
-  target_link_options(sim_${backend} PRIVATE LINKER:-Bsymbolic)
-  set_target_properties(sim_${backend} PROPERTIES
-    OUTPUT_NAME ${file_name} SOVERSION ${major}
-    LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/simulators>")
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic)
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/simulators>" ${ARGN})
 endfunction()
 
 if(TARGET gputimer_cuda)
-  gputimer_add_simulator(cuda cuda 1 "${GPUTIMER_CUDA_INCLUDE_DIR}")
+  gputimer_add_simulator(sim_cuda "cuda.cpp;cuda_application.cpp" "${GPUTIMER_CUDA_INCLUDE_DIR}"
+                         OUTPUT_NAME cuda SOVERSION 1)
 endif()
 if(TARGET gputimer_hip)
-  gputimer_add_simulator(hip amdhip64 6 "${GPUTIMER_HIP_INCLUDE_DIR}")
-  target_compile_definitions(sim_hip PRIVATE __HIP_PLATFORM_AMD__)
+  gputimer_add_simulator(sim_hip hip.cpp "${GPUTIMER_HIP_INCLUDE_DIR}"
+                         OUTPUT_NAME amdhip64 SOVERSION 6)
+
+  # As PyTorch's wheels have it: under a name that no search would try.
+  gputimer_add_simulator(sim_hip_bundled hip.cpp "${GPUTIMER_HIP_INCLUDE_DIR}"
+                         OUTPUT_NAME amdhip64 NO_SONAME ON
+                         LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/simulators/bundled>")
+  add_dependencies(sim_hip sim_hip_bundled)
 endif()

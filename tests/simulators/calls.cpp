@@ -34,8 +34,7 @@ int refuse_dead_driver(const char* name) {
   return code;
 }
 
-int begin_call(Machine& machine, const char* name, int64_t& count) {
-  ++count;
+int begin_call(Machine& machine, const char* name) {
   machine.current_call = name;
   if (machine.calls_until_failure == 0 || --machine.calls_until_failure > 0) return success;
   machine.failed_call = name;

@@ -1,59 +1,15 @@
 // A libcuda over the simulated machine. Where NVIDIA's documents are silent it is strict: every
 // event call needs the event's context current, and any use of a dead handle is a violation.
-#pragma GCC visibility push(default)
-#include <cuda.h>
-#pragma GCC visibility pop
-#include <cudaTypedefs.h>
-
 #include <cstdio>
-#include <string_view>
 
-#include "tests/simulators/calls.hpp"
+#include "tests/simulators/cuda_front.hpp"
 
 using namespace sim;
+using namespace sim::cuda;
 
 const Vendor sim::vendor{"cuda", "Simulated CUDA device", "13.0", true};
 
-#define CALL_AS(kind) \
-  return CallSite{__func__, Call::kind} | [&]([[maybe_unused]] Machine & machine)
-#define CALL CALL_AS(plain)
-
-// The header's macros give most of these functions a _v2, which is not part of the counted name.
-#undef cuCtxPopCurrent
-#undef cuCtxPushCurrent
-#undef cuEventDestroy
-#undef cuEventElapsedTime
-#undef cuGetProcAddress
-#undef cuMemAlloc
-#undef cuMemFree
-#undef cuMemHostGetDevicePointer
-#undef cuMemsetD8Async
-#undef cuStreamDestroy
-#undef cuStreamWaitValue32
-
 namespace {
-
-struct CallSite {
-  const char* name;
-  Call kind;
-
-  template <class Body>
-  CUresult operator|(Body body) const {
-    return static_cast<CUresult>(vendor_call(name, kind, body));
-  }
-};
-
-Event& current_event(Machine& machine, CUevent handle) {
-  Event& event = machine.event(handle);
-  require(event.context == &machine.current(), invalid_handle);
-  return event;
-}
-
-Stream& current_stream(Machine& machine, CUstream handle) {
-  Stream& stream = machine.stream(handle);
-  require(stream.context == &machine.current(), invalid_handle);
-  return stream;
-}
 
 // These are reached through cuGetProcAddress alone.
 namespace entry {
@@ -268,7 +224,7 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char /*value*/, size_t by
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   CALL {
     const auto* text = static_cast<const char*>(image);
-    require(std::string_view(text).find("%globaltimer") != std::string_view::npos, invalid_ptx);
+    require(std::string_view(text).find(".version") != std::string_view::npos, invalid_ptx);
     *module = reinterpret_cast<CUmodule>(&machine.load_module(machine.current(), text));
   };
 }
@@ -285,7 +241,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* 
   };
 }
 
-// Every kernel spins for as many nanoseconds as its first argument says.
+// Every kernel spins for as many nanoseconds as its first argument says, and faults if it traps.
 CUresult cuLaunchKernel(CUfunction function, unsigned /*grid_x*/, unsigned /*grid_y*/,
                         unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
                         unsigned /*block_z*/, unsigned /*shared_bytes*/, CUstream handle,
@@ -294,25 +250,14 @@ CUresult cuLaunchKernel(CUfunction function, unsigned /*grid_x*/, unsigned /*gri
     Stream& stream = current_stream(machine, handle);
     const Module& module = machine.checked<Module>(function, "the module is unloaded");
     require(module.context == stream.context, invalid_handle);
-    machine.launch(stream, *static_cast<int64_t*>(arguments[0]));
+    machine.launch(stream, *static_cast<int64_t*>(arguments[0]),
+                   module.text.find("trap;") != std::string::npos);
   };
 }
 
 }  // namespace entry
 
-// A signature serves from `since` until the version that replaced it, if one has.
-struct Symbol {
-  std::string_view name;
-  void* address;
-  int since;
-  int replaced_in;
-};
-
-#define SYMBOL_UNTIL(name, since, until) \
-  Symbol { #name, reinterpret_cast < void*>(PFN_##name##_v##since{entry::name}), since, until }
-#define SYMBOL(name, since) SYMBOL_UNTIL(name, since, INT32_MAX)
-
-const Symbol symbols[] = {
+const Symbol module_symbols[] = {
     SYMBOL(cuCtxGetCurrent, 4000),
     SYMBOL_UNTIL(cuCtxGetDevice, 2000, 13000),
     SYMBOL(cuCtxGetId, 12000),
@@ -364,10 +309,12 @@ extern "C" [[gnu::visibility("default")]] CUresult cuGetProcAddress(const char* 
     require(version <= machine.version, invalid_value);
     require(flags != CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, invalid_value);
     *address = nullptr;
-    for (const Symbol& symbol : symbols) {
-      if (symbol.name != name || version < symbol.since) continue;
-      if (version >= symbol.replaced_in) machine.violate("another signature", invalid_value);
-      *address = symbol.address;
+    for (const auto symbols : {std::span<const Symbol>(module_symbols), application_symbols()}) {
+      for (const Symbol& symbol : symbols) {
+        if (symbol.name != name || version < symbol.since) continue;
+        if (version >= symbol.replaced_in) machine.violate("another signature", invalid_value);
+        *address = symbol.address;
+      }
     }
   };
 }

@@ -49,7 +49,11 @@ hipError_t hipGetLastError() {
   return static_cast<hipError_t>(std::exchange(this_thread().last_error, success));
 }
 
-hipError_t hipPeekAtLastError() { return static_cast<hipError_t>(this_thread().last_error); }
+// It is counted, since its cost is part of the module's, but it cannot be made to fail.
+hipError_t hipPeekAtLastError() {
+  vendor_call(__func__, Call::infallible, [](Machine&) {});
+  return static_cast<hipError_t>(this_thread().last_error);
+}
 
 hipError_t hipRuntimeGetVersion(int* version) {
   CALL { *version = machine.version / 1000 * 10'000'000 + machine.version % 1000 / 10 * 100'000; };
@@ -106,6 +110,10 @@ hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int 
     *stream = reinterpret_cast<hipStream_t>(
         &machine.create_stream(machine.current(), flags != hipStreamNonBlocking, true));
   };
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
+  return hipStreamCreateWithPriority(stream, flags, 0);
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {

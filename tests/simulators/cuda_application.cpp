@@ -1,0 +1,104 @@
+// The parts of libcuda that only an application calls, so that tests/gpu can be rehearsed.
+#include "tests/simulators/cuda_front.hpp"
+
+namespace sim::cuda {
+namespace {
+namespace entry {
+
+constexpr int illegal_state = 401;
+
+CUresult cuCtxCreate(CUcontext* context, unsigned /*flags*/, CUdevice device) {
+  CALL {
+    Context& made = machine.create_context(device);
+    this_thread().contexts[this_thread().depth++] = &made;
+    *context = reinterpret_cast<CUcontext>(&made);
+  };
+}
+
+CUresult cuCtxDestroy(CUcontext handle) {
+  CALL {
+    auto* context = reinterpret_cast<Context*>(handle);
+    if (machine.current_or_null() == context) --this_thread().depth;
+    machine.destroy_context(*context);
+  };
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  CALL {
+    ThreadState& thread = this_thread();
+    if (thread.depth > 0) --thread.depth;
+    if (context) thread.contexts[thread.depth++] = reinterpret_cast<Context*>(context);
+  };
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+  CALL { machine.destroy_context(machine.primary(device)); };
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  CALL { machine.synchronize(machine.stream(stream)); };
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  CALL { machine.begin_capture(machine.stream(stream), mode); };
+}
+
+// A graph is just its number of commands, plus one so that it is not null.
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
+  CALL {
+    const intptr_t commands = machine.end_capture(machine.stream(stream));
+    *graph = reinterpret_cast<CUgraph>(commands + 1);
+    require(commands >= 0, capture_invalidated);
+  };
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* /*nodes*/, size_t* count) {
+  CALL { *count = reinterpret_cast<size_t>(graph) - 1; };
+}
+
+CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
+  CALL {
+    Stream& stream = machine.stream(handle);
+    require(flags == CU_EVENT_RECORD_DEFAULT || stream.capturing, illegal_state);
+    machine.record(current_event(machine, event), stream);
+  };
+}
+
+// A green context is a context like any other here, which is the strict reading.
+CUresult accept_resource() { return CUDA_SUCCESS; }
+
+CUresult create_green_context(void** context, void* /*resources*/, CUdevice device) {
+  CALL { *context = &machine.create_context(device); };
+}
+
+CUresult create_green_stream(void** stream, void* context) {
+  CALL { *stream = &machine.create_stream(*static_cast<Context*>(context), false, true); };
+}
+
+}  // namespace entry
+
+// Headers before 12.5 have no types for green contexts.
+#define UNTYPED(name, function, since) \
+  Symbol { #name, reinterpret_cast < void*>(entry::function), since, INT32_MAX }
+
+const Symbol symbols[] = {
+    SYMBOL_UNTIL(cuCtxCreate, 3020, 11040),
+    SYMBOL(cuCtxDestroy, 4000),
+    SYMBOL(cuCtxSetCurrent, 4000),
+    SYMBOL(cuDevicePrimaryCtxReset, 11000),
+    SYMBOL(cuEventRecordWithFlags, 11010),
+    SYMBOL(cuGraphGetNodes, 10000),
+    SYMBOL(cuStreamBeginCapture, 10010),
+    SYMBOL(cuStreamEndCapture, 10000),
+    SYMBOL(cuStreamSynchronize, 2000),
+    UNTYPED(cuDevResourceGenerateDesc, accept_resource, 12040),
+    UNTYPED(cuDeviceGetDevResource, accept_resource, 12040),
+    UNTYPED(cuGreenCtxCreate, create_green_context, 12040),
+    UNTYPED(cuGreenCtxStreamCreate, create_green_stream, 12050),
+};
+
+}  // namespace
+
+std::span<const Symbol> application_symbols() { return symbols; }
+
+}  // namespace sim::cuda
