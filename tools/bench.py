@@ -7,6 +7,10 @@ from tools.build import build
 from tools.install import install
 from tools.shell import BUILD, PYTHON, ROOT, StepFailedError, package_environment, run
 
+TABLE_HEAD = (
+    "| Operation | gputimer | Reference | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
+)
+
 
 def _verdict(ours: float, reference: float, target: str) -> str:
     if not target:
@@ -17,7 +21,7 @@ def _verdict(ours: float, reference: float, target: str) -> str:
     return f"{target}: {'met' if met else 'MISSED'}"
 
 
-def _table_line(row: str) -> str:
+def table_line(row: str) -> str:
     _, operation, our_text, reference_name, reference_text, unit, target = row.split("\t")
     ours, reference = float(our_text), float(reference_text)
     ratio = f"{ours / reference:.2f}" if reference else ""
@@ -25,9 +29,9 @@ def _table_line(row: str) -> str:
     return f"| {' | '.join(cells)} | {_verdict(ours, reference, target)} |"
 
 
-def _commands() -> dict[str, list[Path]]:
-    native = {path.name: [path] for path in (BUILD / "benchmarks").iterdir()}
-    scripts = {path.stem: [PYTHON, path] for path in (ROOT / "tests/benchmarks").glob("bench_*.py")}
+def benchmark_commands(folder: Path = BUILD, python: Path = PYTHON) -> dict[str, list[Path]]:
+    native = {path.name: [path] for path in folder.glob("benchmarks/*")}
+    scripts = {path.stem: [python, path] for path in (ROOT / "tests/benchmarks").glob("bench_*.py")}
     return dict(sorted((native | scripts).items()))
 
 
@@ -35,13 +39,11 @@ def bench(names: list[str]) -> None:
     """Runs those whose name contains one of `names`, or all."""
     install(needs.TEST)
     build()
-    commands = _commands()
+    commands = benchmark_commands()
     chosen = [name for name in commands if not names or any(part in name for part in names)]
     if not chosen:
         raise StepFailedError(f"no such benchmark; there are: {' '.join(commands)}")
-    print(
-        "| Operation | gputimer | Reference | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
-    )
+    print(TABLE_HEAD)
     for name in chosen:
         for line in run(*commands[name], env=package_environment(), quiet=True).splitlines():
-            print(_table_line(line) if line.startswith("row\t") else line, flush=True)
+            print(table_line(line) if line.startswith("row\t") else line, flush=True)

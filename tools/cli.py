@@ -9,6 +9,7 @@ from tools.abi import write_abi_baseline
 from tools.bench import bench
 from tools.build import build
 from tools.demo import demo
+from tools.gpu_check import gpu_check
 from tools.install import install
 from tools.lint import lint, reformat
 from tools.sanitizers import SANITIZERS, test_sanitized
@@ -60,6 +61,11 @@ def main() -> int:
     add("bench", "measure speed beside peers", lambda given: bench(given.names)).add_argument(
         "names", nargs="*", help="run only benchmarks with one of these in their name"
     )
+    add(
+        "gpu-check",
+        "prove CUDA on a GPU and write a report; installs nothing",
+        lambda given: gpu_check(simulate=given.simulate),
+    ).add_argument("--simulate", action="store_true", help="rehearse on the simulated driver")
     add(
         "run",
         "run a command with the built package and the tools on its paths",

@@ -55,6 +55,7 @@ TEST = BUILD + Needs(
         "hypothesis",
         "matplotlib",
         "mpi4py",
+        "nvidia-cuda-runtime-cu12",
         "pandas",
         "pytest",
         "scikit-build-core",

@@ -1,0 +1,11 @@
+# What `./dev gpu-check` builds in place of the tests, which need Catch2.
+add_subdirectory(tests/simulators)
+add_subdirectory(tests/benchmarks)
+add_subdirectory(examples/cuda)
+
+get_directory_property(programs DIRECTORY tests/benchmarks BUILDSYSTEM_TARGETS)
+list(FILTER programs INCLUDE REGEX "cuda|gpu")
+add_custom_target(gpu_check_programs DEPENDS gputimer sim_cuda ${programs})
+if(TARGET example_cuda)
+  add_dependencies(gpu_check_programs example_cuda)
+endif()
