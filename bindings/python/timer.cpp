@@ -4,6 +4,7 @@
 #include <structmember.h>
 
 #include <string>
+#include <utility>
 
 namespace gpt::python {
 namespace {
@@ -28,6 +29,7 @@ void open(Timer& timer, py::handle target, py::handle stream) {
 
   // The first timer on a device may wait for it.
   check(without_gil([&] { return gpt_timer_create(device.c_str(), address, &timer.handle); }));
+  timer.owns_handle = true;
   check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
   if (const py::object follower = found.attr("follower"); !follower.is_none()) {
     timer.current_stream = follower(info_of(timer).ordinal).release().ptr();
@@ -49,10 +51,25 @@ PyObject* create(PyTypeObject* type, PyObject* arguments, PyObject* keywords) no
   });
 }
 
-// The handles are kept, so that later calls fail as stale ones do in C.
+py::object from_handle(uint64_t handle) {
+  py::object object = owned(timer_type->tp_alloc(timer_type, 0));
+  auto& timer = as<Timer>(object);
+  timer.handle.id = handle;
+  check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
+  return object;
+}
+
+py::object handle(Timer& timer) { return py::int_(timer.handle.id); }
+
+// Its own handles are kept, so that later calls fail as stale ones do in C.
 int close(PyObject* self) noexcept {
   auto& timer = as<Timer>(self);
-  gpt_timer_destroy(timer.handle);
+  if (timer.owns_handle) {
+    gpt_timer_destroy(timer.handle);
+  } else {
+    timer.handle = {};
+    gpt_stopwatch_destroy(std::exchange(timer.stopwatch, {}));
+  }
   Py_CLEAR(timer.current_stream);
   Py_CLEAR(timer.stream_owner);
   return 0;
@@ -148,9 +165,13 @@ void bind_timer(py::module_& module) {
       "close($self, /)\n--\n\n"
       "Lets go of the device and the stream now, without waiting. The timer's points go stale.")};
   static PyGetSetDef properties[] = {
-      property<Timer, info>("info", "The device, and how it is timed, as a TimerInfo.")};
+      property<Timer, info>("info", "The device, and how it is timed, as a TimerInfo."),
+      property<Timer, handle>("handle", "The id of the gpt_timer, for C code in this process.")};
   add_methods(timer_type, methods);
   add_properties(timer_type, properties);
+  module.attr("Timer").attr("from_handle") = py::staticmethod(py::cpp_function(
+      from_handle, py::name("from_handle"), py::arg("handle"),
+      "Borrows the gpt_timer with this id. The C code that made it still destroys it."));
 }
 
 }  // namespace gpt::python

@@ -13,6 +13,8 @@ enum class StopwatchState : uint8_t { never_started, running, inside_with, stopp
 struct Timer {
   PyObject ob_base;
   gpt_timer handle;
+  // False if other code in the process made the handle, and will destroy it.
+  bool owns_handle;
   gpt_stopwatch stopwatch;
   StopwatchState stopwatch_state;
   // Gives the address of the framework's current stream. Null if the timer has its own stream.

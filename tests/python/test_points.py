@@ -114,6 +114,20 @@ def test_closing_does_not_wait_and_makes_points_stale(queue):
             use()
 
 
+def test_a_borrowed_handle_shares_the_timer_and_does_not_destroy_it(queue):
+    timer = Timer(queue)
+    start = timer.record()
+    borrowed = Timer.from_handle(timer.handle)
+    stop = borrowed.record()
+    assert timer.elapsed_ns(start, stop) >= 0
+    borrowed.close()
+    with pytest.raises(gputimer.InvalidStateError):
+        borrowed.record()
+    assert start.ready
+    with pytest.raises(gputimer.InvalidStateError):
+        Timer.from_handle(12345)
+
+
 def test_a_queue_without_profiling_is_refused_with_the_flag(context):
     with pytest.raises(gputimer.NoProfilingError, match="PROFILING_ENABLE") as caught:
         Timer(require("pyopencl").CommandQueue(context))
