@@ -78,11 +78,11 @@ bool Finding::is_precise(double precision) const {
          (no_work || time.half_width() <= std::max(precision * time.value, step_ns));
 }
 
-bool Finding::is_still_falling(double precision) const {
+bool Finding::is_still_falling(double precision, bool compared) const {
   const Trend trend = trend_of(times_ns);
   if (invisible || trend.significance < 1.9) return false;
   // A long ramp moves little in a short run, so even a slight fall counts if it is unmistakable.
-  const bool unmistakable = trend.agreement >= (trend.significance > 4 ? 0.9 : 0.98);
+  const bool unmistakable = trend.agreement >= (trend.significance > 4 && !compared ? 0.9 : 0.98);
   return (trend.change < -3 * precision && trend.agreement >= 0.8) ||
          (trend.change < -precision / 4 && unmistakable);
 }

@@ -44,7 +44,8 @@ struct Finding {
 
   // Whether the interval is as tight as asked, or as the timer allows.
   [[nodiscard]] bool is_precise(double precision) const;
-  [[nodiscard]] bool is_still_falling(double precision) const;
+  // A comparison cancels a slight fall, so there it takes more evidence.
+  [[nodiscard]] bool is_still_falling(double precision, bool compared) const;
   // Those that the samples alone decide.
   [[nodiscard]] uint32_t flags(double precision) const;
 

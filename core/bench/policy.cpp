@@ -51,7 +51,7 @@ void Policy::record(const Reading& reading) {
     series.samples.clear();
   } else if (phase_ == Phase::first_calls) {
     series.latest_host_ns = reading.host_ns;
-  } else if (reading.outcome >= outcome::gate_opened) {
+  } else if (gated_ && reading.outcome >= outcome::gate_opened) {
     // Gated and ungated samples cannot be compared, so every candidate loses the gate.
     series.opened_gate = true;
     gated_ = false;
@@ -105,22 +105,26 @@ void Policy::end_warming_round() {
 
 void Policy::look() {
   const std::vector<Finding> findings = findings_of(series_, instrument_);
-  // Each look at a ratio is another chance of a false verdict. A look at a width is not.
-  next_look_ = kept_rounds_ + (series_.size() > 1 ? kept_rounds_ : (kept_rounds_ + 3) / 4);
+  // Each look for a difference is another chance to find a false one, so those are the rarer.
+  const bool doubled = kept_rounds_ >= next_doubling_;
+  if (doubled) next_doubling_ = 2 * kept_rounds_;
+  next_look_ = std::min(kept_rounds_ + (kept_rounds_ + 3) / 4, next_doubling_);
   if (batches_changed(findings)) {
     phase_ = Phase::warming;
     next_look_ = 0;
     return discard_as_warmup();
   }
   const auto is_falling = [&](const Finding& finding) {
-    return finding.series->active() && finding.is_still_falling(options_.precision);
+    return finding.series->active() &&
+           finding.is_still_falling(options_.precision, series_.size() > 1);
   };
   if (may_warm_up_more() && std::ranges::any_of(findings, is_falling)) {
     // A longer run next, so that a slower fall shows too.
     next_look_ = 2 * kept_rounds_;
     return discard_as_warmup();
   }
-  if (options_.samples != 0 ? kept_rounds_ >= options_.samples : answer_is_known(findings)) {
+  if (options_.samples != 0 ? kept_rounds_ >= options_.samples
+                            : answer_is_known(findings, doubled)) {
     phase_ = Phase::done;
   }
 }
@@ -145,6 +149,7 @@ void Policy::discard_as_warmup() {
   }
   kept_rounds_ = 0;
   kept_since_ns_ = clock_ns_;
+  next_doubling_ = 0;
 }
 
 void Policy::give_up_on_slow_candidates() {
@@ -197,11 +202,14 @@ bool Policy::look_is_due() const {
   return kept_rounds_ >= fewest && sampled_ns >= (kept_rounds_ >= fair_number ? 10 * ms : 35 * ms);
 }
 
-bool Policy::answer_is_known(const std::vector<Finding>& findings) const {
+bool Policy::answer_is_known(const std::vector<Finding>& findings,
+                             bool may_find_differences) const {
   const Finding& baseline = findings.front();
   const Finding* leader = leader_of(findings);
   const auto settled_against = [&](const Finding* rival, const Finding& finding) {
-    return !rival || rival == &finding || compare(*rival, finding, options_.tolerance).settled;
+    if (!rival || rival == &finding) return true;
+    const Comparison comparison = compare(*rival, finding, options_.tolerance);
+    return may_find_differences ? comparison.settled : comparison.verdict == GPT_VERDICT_SAME;
   };
   const bool compared = is_comparison(findings);
   return std::ranges::all_of(findings, [&](const Finding& finding) {

@@ -44,7 +44,8 @@ class Policy {
   [[nodiscard]] bool out_of_time() const;
   [[nodiscard]] bool may_warm_up_more() const;
   [[nodiscard]] bool look_is_due() const;
-  [[nodiscard]] bool answer_is_known(const std::vector<Finding>& findings) const;
+  [[nodiscard]] bool answer_is_known(const std::vector<Finding>& findings,
+                                     bool may_find_differences) const;
 
   const gpt_bench_options options_;
   const Instrument instrument_;
@@ -61,6 +62,7 @@ class Policy {
   uint32_t kept_rounds_ = 0;
   // 0 before the first look.
   uint32_t next_look_ = 0;
+  uint32_t next_doubling_ = 0;
 
   double clock_ns_ = 0;
   double began_ns_ = 0;
