@@ -10,7 +10,7 @@ gputimer_configure_target(vulkan_shim)
 target_link_libraries(vulkan_shim PUBLIC vulkan_gpu)
 
 gputimer_add_test_program(test_vulkan
-  clocks.cpp command_buffers.cpp fixture.cpp regions.cpp rig.cpp targets.cpp)
+  clocks.cpp command_buffers.cpp fixture.cpp recording.cpp regions.cpp rig.cpp targets.cpp)
 target_link_libraries(test_vulkan PRIVATE conformance vulkan_shim)
 gputimer_run_test(vulkan test_vulkan ENVIRONMENT ${environment})
 

@@ -1,17 +1,13 @@
 // Everything that an application can do with a command buffer that holds points.
 #include <array>
-#include <atomic>
 #include <catch2/generators/catch_generators.hpp>
 #include <deque>
-#include <mutex>
 #include <random>
-#include <thread>
 #include <utility>
 
 #include "tests/vulkan/fixture.hpp"
 
 using namespace test;
-using example::blank;
 
 VULKAN_CASE("a reused query never yields an old value, with frames in flight") {
   struct Frame {
@@ -165,6 +161,21 @@ UNVALIDATED_VULKAN_CASE(
   }
 }
 
+UNVALIDATED_VULKAN_CASE("a start and a stop from different submissions are an error") {
+  const Timer timer("vulkan", &target);
+  const Point start(timer);
+  const Point stop(timer);
+  VkCommandBuffer commands = gpu.begin();
+  record(commands, start, stop);
+  gpu.run(commands);
+  shim.first_late_query = 1;
+  REQUIRE_OK(gpt_query(start));
+  shim.first_late_query = UINT32_MAX;
+  gpu->submit(commands);
+  must(vkQueueWaitIdle(gpu->queue));
+  REQUIRE_ERROR(gpt_query(stop), GPT_ERROR_BAD_TIMESTAMP, "submitted twice");
+}
+
 UNVALIDATED_VULKAN_CASE("a seeded mix of late, discarded and unread command buffers reads right") {
   struct Recording {
     VkCommandBuffer commands{};
@@ -222,97 +233,4 @@ VULKAN_CASE(
   REQUIRE(shim.live_pools == 1);
   gpu.run(commands);
   vkDestroyQueryPool(gpu->device, shim.latest_pool, nullptr);
-}
-
-VULKAN_CASE("points work inside a render pass, with and without multiview") {
-  const uint32_t view_mask = GENERATE(0, 0b11, 0b110111);
-  VkSubpassDescription subpass{};
-  auto views =
-      blank<VkRenderPassMultiviewCreateInfo>(VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
-  views.subpassCount = 1;
-  views.pViewMasks = &view_mask;
-  auto pass = blank<VkRenderPassCreateInfo>(VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO);
-  pass.pNext = &views;
-  pass.subpassCount = 1;
-  pass.pSubpasses = &subpass;
-  auto rendering = blank<VkRenderPassBeginInfo>(VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO);
-  rendering.renderArea.extent = {16, 16};
-  must(vkCreateRenderPass(gpu->device, &pass, nullptr, &rendering.renderPass));
-  auto frame = blank<VkFramebufferCreateInfo>(VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO);
-  frame.renderPass = rendering.renderPass;
-  frame.width = frame.height = 16;
-  frame.layers = 1;
-  must(vkCreateFramebuffer(gpu->device, &frame, nullptr, &rendering.framebuffer));
-
-  const Timer timer("vulkan", &target);
-  const Point inside(timer);
-  const Point after(timer);
-  VkCommandBuffer commands = gpu->allocate();
-  for (int round = 0; round < 20; ++round) {
-    Gpu::begin(commands);
-    vkCmdBeginRenderPass(commands, &rendering, VK_SUBPASS_CONTENTS_INLINE);
-    REQUIRE_OK(gpt_record_on(inside, commands));
-    vkCmdEndRenderPass(commands);
-    const int64_t before_ns = gpt_now_ns();
-    gpu.run(commands);
-    require_reached_between(inside, before_ns, gpt_now_ns());
-
-    // What the other views wrote must not pass for the next point's time.
-    Gpu::begin(commands);
-    REQUIRE_OK(gpt_record_on(after, commands));
-    REQUIRE_NOT_READY(gpt_query(after));
-    gpu.run(commands);
-  }
-  vkDestroyFramebuffer(gpu->device, rendering.framebuffer, nullptr);
-  vkDestroyRenderPass(gpu->device, rendering.renderPass, nullptr);
-}
-
-VULKAN_CASE("points work in a secondary command buffer") {
-  const Timer timer("vulkan", &target);
-  const Point start(timer);
-  const Point stop(timer);
-  VkCommandBuffer secondary = gpu->allocate(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
-  Gpu::begin(secondary);
-  record(secondary, start, stop);
-  must(vkEndCommandBuffer(secondary));
-  VkCommandBuffer primary = gpu.begin();
-  vkCmdExecuteCommands(primary, 1, &secondary);
-  gpu.run(primary);
-  CHECK(elapsed_ns(start, stop) > 0);
-}
-
-VULKAN_CASE("threads record their own command buffers with one timer") {
-  const Timer timer("vulkan", &target);
-  std::mutex queue_mutex;
-  std::atomic<int> failures{0};
-  const auto work = [&] {
-    const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
-                                       gpu->queue_family};
-    auto buffer =
-        blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
-    buffer.commandBufferCount = 1;
-    VkCommandBuffer commands{};
-    must(vkCreateCommandPool(gpu->device, &info, nullptr, &buffer.commandPool));
-    must(vkAllocateCommandBuffers(gpu->device, &buffer, &commands));
-    std::array<gpt_point, 2> points{};
-    for (gpt_point& point : points) gpt_point_create(timer, &point);
-    for (int frame = 0; frame < 100; ++frame) {
-      must(vkResetCommandPool(gpu->device, buffer.commandPool, 0));
-      Gpu::begin(commands);
-      for (gpt_point point : points) failures += gpt_record_on(point, commands) != GPT_OK;
-      // lavapipe uses its queue to read a query, so reads are under the lock too.
-      const std::lock_guard guard(queue_mutex);
-      const int64_t before_ns = gpt_now_ns();
-      gpu.run(commands);
-      int64_t ns = -1;
-      gpt_elapsed_ns(points[0], points[1], &ns);
-      failures += ns < 0 || ns > gpt_now_ns() - before_ns;
-    }
-    for (gpt_point point : points) gpt_point_destroy(point);
-    vkDestroyCommandPool(gpu->device, buffer.commandPool, nullptr);
-  };
-  std::array<std::thread, 4> threads;
-  for (std::thread& thread : threads) thread = std::thread(work);
-  for (std::thread& thread : threads) thread.join();
-  CHECK(failures == 0);
 }

@@ -58,6 +58,7 @@ VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t
       vkGetQueryPoolResults(device, pool, first, count, size, data, stride, flags);
   for (uint32_t query = 0; query < count; ++query) {
     uint64_t* const reading = static_cast<uint64_t*>(data) + query * stride / sizeof(uint64_t);
+    if (query >= shim->first_late_query) reading[1] = 0;
     if (reading[1]) convert(reading[0]);
   }
   return result;

@@ -24,6 +24,8 @@ struct Shim {
   int64_t zero_at_ns = 0;
   bool has_device_clock = true;
   std::set<std::string> hidden_calls;
+  // Of the queries in one read, those from this index on look as if they were still to come.
+  uint32_t first_late_query = UINT32_MAX;
 
   // The call of this number fails, counting look-ups and every call that can fail, from 1.
   int failing_call = 0;

@@ -37,6 +37,11 @@ void finish(QueryRun& run, uint32_t slot, State state) noexcept {
   mark->state.store(state, std::memory_order_release);
 }
 
+void detach(QueryMark& mark) noexcept {
+  if (mark.state.load(std::memory_order_relaxed) == State::pending)
+    finish(*mark.run, mark.slot, State::blank);
+}
+
 }  // namespace
 
 // A pool that a command buffer may still write is left to vkDestroyDevice. To destroy it could
@@ -52,9 +57,10 @@ Queries::~Queries() {
 }
 
 Result Queries::place(QueryMark& mark, VkCommandBuffer commands) {
-  clear(mark);
   std::unique_lock guard(mutex_);
-  CommandLog& log = logs_[commands];
+  detach(mark);
+  if (!latest_ || latest_->first != commands) latest_ = &*logs_.try_emplace(commands).first;
+  CommandLog& log = latest_->second;
   if (log.executed > log.settled) GPT_TRY(settle(log, log.executed));
   if (log.placed % QueryRun::slots == 0) GPT_TRY(append_run(log));
 
@@ -108,12 +114,9 @@ Result Queries::poll(QueryMark& mark, uint64_t* ticks) noexcept {
 }
 
 void Queries::clear(QueryMark& mark) noexcept {
-  if (mark.state.load(std::memory_order_acquire) == State::pending) {
-    const std::lock_guard guard(mutex_);
-    if (mark.state.load(std::memory_order_relaxed) == State::pending)
-      finish(*mark.run, mark.slot, State::blank);
-  }
-  mark.state.store(State::blank, std::memory_order_relaxed);
+  if (mark.state.load(std::memory_order_acquire) != State::pending) return;
+  const std::lock_guard guard(mutex_);
+  detach(mark);
 }
 
 void Queries::begin_batch() noexcept { ++batch.depth; }
@@ -240,6 +243,7 @@ Result Queries::close(Logs::iterator& entry) noexcept {
   CommandLog& log = entry->second;
   GPT_TRY(settle(log, log.placed));
   if (log.oldest) free_oldest_run(log);
+  latest_ = nullptr;
   entry = logs_.erase(entry);
   return ok;
 }

@@ -77,6 +77,7 @@ class Queries {
   Result place(QueryMark& mark, VkCommandBuffer commands);
   Result discard(VkCommandBuffer commands) noexcept;
   Result poll(QueryMark& mark, uint64_t* ticks) noexcept;
+  // Lets go of a pending mark's query, which stays with its command buffer.
   void clear(QueryMark& mark) noexcept;
 
   // Between these, a thread's polls of one run in a row share one reading.
@@ -101,6 +102,8 @@ class Queries {
   std::mutex mutex_;
   std::pmr::unsynchronized_pool_resource log_memory_;
   Logs logs_{&log_memory_};
+  // Saves the look-up while one command buffer takes many marks.
+  Logs::value_type* latest_ = nullptr;
   std::vector<VkQueryPool> pools_;
   std::deque<QueryRun> runs_;
   QueryRun* first_free_ = nullptr;
