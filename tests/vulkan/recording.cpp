@@ -1,6 +1,7 @@
 // The places that a point can be recorded in.
 #include <array>
 #include <atomic>
+#include <bit>
 #include <catch2/generators/catch_generators.hpp>
 #include <mutex>
 #include <thread>
@@ -43,9 +44,11 @@ VULKAN_CASE("points work inside a render pass, with and without multiview") {
     gpu.run(commands);
     require_reached_between(inside, before_ns, gpt_now_ns());
 
-    // What the other views wrote must not pass for the next point's time.
+    // lavapipe writes only the first view's query, so the room for the others is checked here.
+    const uint32_t first_view = shim.latest_query;
     Gpu::begin(commands);
     REQUIRE_OK(gpt_record_on(after, commands));
+    REQUIRE(shim.latest_query - first_view >= static_cast<uint32_t>(std::popcount(view_mask)));
     REQUIRE_NOT_READY(gpt_query(after));
     gpu.run(commands);
   }

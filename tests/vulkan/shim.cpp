@@ -50,6 +50,12 @@ void destroy_pool(VkDevice device, VkQueryPool pool, const VkAllocationCallbacks
   vkDestroyQueryPool(device, pool, allocator);
 }
 
+void write_timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQueryPool pool,
+                     uint32_t query) {
+  shim->latest_query = query;
+  vkCmdWriteTimestamp(commands, stage, pool, query);
+}
+
 VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count, size_t size,
                      void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
   ++shim->reads;
@@ -92,6 +98,7 @@ PFN_vkVoidFunction replace(const char* name, PFN_vkVoidFunction real) {
       {"vkGetPhysicalDeviceCalibrateableTimeDomainsEXT", any(get_domains)},
       {"vkCreateQueryPool", any(create_pool)},
       {"vkDestroyQueryPool", any(destroy_pool)},
+      {"vkCmdWriteTimestamp", any(write_timestamp)},
       {"vkGetQueryPoolResults", any(get_results)},
       {"vkGetCalibratedTimestampsEXT", any(get_calibrated)},
   };

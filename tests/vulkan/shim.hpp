@@ -35,6 +35,7 @@ struct Shim {
   std::atomic<int> reads{0};
   std::atomic<int> live_pools{0};
   VkQueryPool latest_pool{};
+  std::atomic<uint32_t> latest_query{0};
 };
 
 }  // namespace test

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -132,7 +133,7 @@ class SyclDevice final : public Device {
 
   Result create_mark(Mark** out) noexcept override {
     return contained([&] {
-      *out = new EventMark;
+      *out = std::make_unique<EventMark>().release();
       return ok;
     });
   }

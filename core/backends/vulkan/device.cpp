@@ -1,6 +1,7 @@
 #include "core/backends/vulkan/device.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "core/backends/vulkan/queries.hpp"
@@ -37,7 +38,7 @@ class VulkanDevice final : public Device {
 
   Result create_mark(Mark** out) noexcept override {
     return contained([&] {
-      *out = new QueryMark;
+      *out = std::make_unique<QueryMark>().release();
       return ok;
     });
   }
@@ -171,7 +172,7 @@ Result open_device(const gpt_vulkan_target& target, Device** out) noexcept {
         int64_t{1'000'000} *
         (target.longest_wait_ms != 0 ? target.longest_wait_ms : default_longest_wait_ms);
 
-    *out = new VulkanDevice(api, traits, target.queue_family, views);
+    *out = std::make_unique<VulkanDevice>(api, traits, target.queue_family, views).release();
     return ok;
   });
 }
