@@ -173,15 +173,14 @@ void Recorder::reset() noexcept {
 }
 
 void Recorder::count_samples() noexcept {
-  Step* step = contents_->step.get();
-  const uint32_t count = std::exchange(sample_count_, 0);
-  for (const Sample& sample : std::span(samples_).first(count)) {
-    const int64_t ns = cpu_clock.elapsed_ns(sample.begin_ticks, sample.end_ticks);
-    if (!step && ns >= 0 && sample.node->stats.histogram.covers(ns)) [[likely]] {
-      sample.node->add(ns, ns);
-    } else {
-      sample.node->count(ns, ns, {}, step);
-    }
+  if (sample_count_ == 0) return;
+  const std::span samples = std::span(samples_).first(std::exchange(sample_count_, 0));
+  const double tick_ns = cpu_clock.tick_ns(samples.back().end_ticks);
+  Step* const step = contents_->step.get();
+  for (const Sample& sample : samples) {
+    const auto ticks = static_cast<int64_t>(sample.end_ticks - sample.begin_ticks);
+    const auto ns = static_cast<int64_t>(static_cast<double>(ticks) * tick_ns + 0.5);
+    sample.node->count(ticks < 0 ? -1 : ns, ns, {}, step);
   }
 }
 

@@ -98,13 +98,17 @@ class alignas(64) Recorder {
   uint64_t try_begin_plain(Name... name) noexcept {
     Node& parent = innermost_ ? *innermost_->node : *root_;
     Node* node = parent.likely_child();
-    if (!node || !node->is_named(name...)) [[unlikely]]
+    // The guess is checked in the shadow of the reading. A search takes longer, and must not count.
+    uint64_t ticks = counter::read_after_earlier_work();
+    if (!node || !node->is_named(name...)) [[unlikely]] {
       node = contents_->tree.known_child(parent, {name...});
+      ticks = counter::read_after_earlier_work();
+    }
     if (!node || !first_free_) [[unlikely]]
       return 0;
-    // The search may miss the cache, so it comes before the reading. The rest is in its shadow.
-    const uint64_t ticks = counter::read_after_earlier_work();
     parent.latest_child = node;
+    __builtin_prefetch(node->successor);
+    __builtin_prefetch(&node->stats.histogram);
     OpenRegion& region = occupy(*node, Kind::counter_region);
     region.plain = true;
     region.begin_ticks = ticks;

@@ -18,15 +18,8 @@ void update_step(Step* step, const Path& path, Change change) noexcept {
 
 }  // namespace
 
-void Node::count(int64_t ns, int64_t host_ns, const Work& work, Step* step) noexcept {
-  if (ns < 0) return drop(Drop::reversed, step);
-  try {
-    add(ns, host_ns);
-  } catch (const std::bad_alloc&) {
-    return drop(Drop::fault, step);
-  }
-  stats.add_work(work, ns);
-  update_step(step, *path, [&](Stats& in_step) {
+void Node::count_in(Step& step, int64_t ns, int64_t host_ns, const Work& work) const noexcept {
+  update_step(&step, *path, [&](Stats& in_step) {
     in_step.add(ns, host_ns);
     in_step.add_work(work, ns);
   });
@@ -78,6 +71,7 @@ Node& Tree::node_of(const Path& path) {
     Node* parent = path.parent ? &node_of(*path.parent) : nullptr;
     known = &nodes_.emplace_back();
     known->name = path.name;
+    if (path.name.find('\0') == std::string::npos) known->terminated_name = path.name.c_str();
     known->parent = parent;
     known->path = &path;
   }
@@ -89,9 +83,7 @@ void Tree::write_to(Report& report) {
   for (Node& node : nodes_) {
     if (&node == root_) continue;
     // These children outlasted their parent, or ran on another thread or a slower stream.
-    if (!std::exchange(node.unsettled, false)) {
-      node.stats.children_ns += std::exchange(node.unclaimed_ns, 0);
-    }
+    if (!std::exchange(node.unsettled, false)) node.claim_children();
     if (!node.stats.empty() || node.stats.children_ns != 0) {
       entries.stats_of(*node.path).merge(node.stats);
     }

@@ -1,6 +1,7 @@
 // One recorder's statistics: a node for each path that it has used.
 #pragma once
 
+#include <cstring>
 #include <deque>
 #include <unordered_map>
 #include <vector>
@@ -16,6 +17,8 @@ struct Node {
   Node* latest_child = nullptr;
   Node* successor = nullptr;
   std::string_view name;
+  // The same for strcmp; null if the name holds a zero byte.
+  const char* terminated_name = nullptr;
   Node* parent = nullptr;
   const Path* path = nullptr;
 
@@ -32,11 +35,7 @@ struct Node {
     return name == std::string_view(text, length);
   }
   [[nodiscard]] bool is_named(const char* text) const noexcept {
-    // A name with a zero byte in it must not match, or reading would go past the terminator.
-    for (const char letter : name) {
-      if (letter != *text++ || letter == '\0') return false;
-    }
-    return *text == '\0';
+    return terminated_name && std::strcmp(terminated_name, text) == 0;
   }
 
   [[nodiscard]] Node* likely_child() const noexcept {
@@ -44,15 +43,28 @@ struct Node {
   }
 
   // Counts one region of this path, in `step` too unless that is null.
-  void count(int64_t ns, int64_t host_ns, const Work& work, Step* step) noexcept;
+  [[gnu::always_inline]] void count(int64_t ns, int64_t host_ns, const Work& work,
+                                    Step* step) noexcept {
+    if (ns < 0) [[unlikely]]
+      return drop(Drop::reversed, step);
+    try {
+      stats.add(ns, host_ns);
+    } catch (const std::bad_alloc&) {
+      return drop(Drop::fault, step);
+    }
+    if (unclaimed_ns != 0) claim_children();
+    parent->unclaimed_ns = saturated_sum(parent->unclaimed_ns, ns);
+    if (work.bytes > 0 || work.flops > 0) stats.add_work(work, ns);
+    if (step) count_in(*step, ns, host_ns, work);
+  }
   void drop(Drop reason, Step* step) noexcept;
 
-  // The common case of `count`. If it throws, nothing has changed.
-  void add(int64_t ns, int64_t host_ns) {
-    stats.add(ns, host_ns);
-    stats.children_ns += std::exchange(unclaimed_ns, 0);
-    parent->unclaimed_ns = saturated_sum(parent->unclaimed_ns, ns);
+  void claim_children() noexcept {
+    stats.children_ns = saturated_sum(stats.children_ns, std::exchange(unclaimed_ns, 0));
   }
+
+ private:
+  void count_in(Step& step, int64_t ns, int64_t host_ns, const Work& work) const noexcept;
 };
 
 class Tree {

@@ -7,14 +7,15 @@
 namespace gpt {
 
 void Histogram::cover(uint32_t begin, uint32_t end) {
-  constexpr uint32_t step = 8;
+  if (begin >= first_ && end <= first_ + counts_.size()) return;
+  // Small at first, since a step's path often has one region; then a doubling at a time.
+  const uint32_t step = counts_.empty() ? 8 : 64;
   if (!counts_.empty()) {
     begin = std::min(begin, first_);
     end = std::max(end, first_ + static_cast<uint32_t>(counts_.size()));
   }
   begin -= begin % step;
   const uint32_t size = (end - begin + step - 1) / step * step;
-  if (size == counts_.size()) return;
   std::vector<uint64_t> wider(size);
   if (!counts_.empty()) std::copy(counts_.begin(), counts_.end(), &wider[first_ - begin]);
   counts_.swap(wider);

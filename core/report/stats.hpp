@@ -23,11 +23,6 @@ class Histogram {
     return shift * 64 + static_cast<uint32_t>(value >> shift);
   }
 
-  // Whether adding that duration needs no memory.
-  [[nodiscard]] bool covers(int64_t ns) const noexcept {
-    return bucket_of(ns) - first_ < counts_.size();
-  }
-
   void add(uint32_t bucket, uint64_t count) {
     if (bucket - first_ >= counts_.size()) [[unlikely]]
       cover(bucket, bucket + 1);

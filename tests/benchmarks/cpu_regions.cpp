@@ -10,7 +10,7 @@ using namespace benchmark_harness;
 
 namespace {
 
-constexpr int calls = 100'000;
+constexpr int calls = 25'000;
 
 void two_clock_reads() {
   keep(std::chrono::steady_clock::now());
@@ -57,7 +57,7 @@ void compare_names(const char* operation, size_t count, bool shuffled) {
   const gpt_timer timer = make_timer();
   const std::vector<std::string> names = make_names(count);
   std::vector<const char*> order;
-  while (order.size() < calls) order.push_back(names[order.size() % count].c_str());
+  while (order.size() < 100'000) order.push_back(names[order.size() % count].c_str());
   if (shuffled) std::shuffle(order.begin(), order.end(), std::mt19937(1));
   size_t next = 0;
   compare_with_clock(operation, [&] {
