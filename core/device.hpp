@@ -60,6 +60,12 @@ class Device : public std::enable_shared_from_this<Device> {
     renew(mark);
     check(module().place(mark.native, stream));
   }
+  // The same, and gives the host's time from just before.
+  int64_t place_and_tell_time(Mark& mark, const backend::Stream& stream) {
+    const int64_t now_ns = keeps_host_times_ ? 0 : os::now_ns();
+    place(mark, stream);
+    return keeps_host_times_ ? mark.placed_ns : now_ns;
+  }
   void place_anchor(Mark& mark);
   void adopt(Mark& mark, void* event, gpt_edge edge, bool owned);
   // `own_start` and `own_end` are null unless the work is self-timed.

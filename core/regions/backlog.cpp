@@ -12,8 +12,8 @@ constexpr size_t batch = 32;
 // A slow loop is harvested by the clock, which keeps its trace fresh and its timestamps tight.
 constexpr int64_t harvest_period_ns = 20'000'000;
 
-// The streams that have shown a pending mark in this harvest: their later marks need no poll.
-class BusyStreams {
+// A set that only saves work, so it may forget what does not fit.
+class Streams {
  public:
   [[nodiscard]] bool has(uint64_t stream) const noexcept {
     return std::find(streams_.begin(), streams_.begin() + count_, stream) !=
@@ -49,9 +49,33 @@ std::optional<Drop> reason_for(gpt_status status) noexcept {
   }
 }
 
-bool Backlog::has_room(int64_t now_ns) noexcept {
-  if (pending_.size() >= GPT_MAX_BACKLOG && now_ns - harvested_ns_ > harvest_period_ns) harvest();
+bool Backlog::has_room() noexcept {
+  if (pending_.size() < GPT_MAX_BACKLOG) return true;
+  if (os::now_ns() - harvested_ns_ > harvest_period_ns) harvest();
   return pending_.size() < GPT_MAX_BACKLOG;
+}
+
+MarkRef Backlog::take_mark(const std::shared_ptr<Device>& device) {
+  return spare_count_ > 0 ? std::move(spare_[--spare_count_]) : MarkRef(device);
+}
+
+void Backlog::release_spare_marks() noexcept {
+  while (spare_count_ > 0) spare_[--spare_count_] = {};
+}
+
+void Backlog::list_awaited(std::vector<Awaited>& awaited) const {
+  Streams covered;
+  for (auto pending = pending_.rbegin(); pending != pending_.rend(); ++pending) {
+    const Ended& region = pending->region;
+    const bool in_order = region.nests && pending->stop.device().traits().longest_wait_ns == 0;
+    if (in_order && covered.has(region.stream)) continue;
+    awaited.push_back({pending->stop, region.end_ns});
+    if (in_order) {
+      covered.add(region.stream);
+    } else {
+      awaited.push_back({pending->start, region.end_ns});
+    }
+  }
 }
 
 void Backlog::add(Pending pending) {
@@ -72,7 +96,8 @@ void Backlog::harvest() noexcept {
   // Where the program submits the marks, they come in any order, and some never do.
   const int64_t longest_wait_ns = device->traits().longest_wait_ns;
   const int64_t now_ns = os::now_ns();
-  BusyStreams busy;
+  // Those that have shown a pending mark: their later marks need no poll.
+  Streams busy;
   if (batched) module->begin_reads();
   for (Pending& pending : pending_) {
     if (busy.has(pending.region.stream) || settle(pending, *device)) continue;
@@ -84,6 +109,13 @@ void Backlog::harvest() noexcept {
   }
   if (batched) module->end_reads();
 
+  for (; !pending_.empty() && !pending_.front().region.node; pending_.pop_front()) {
+    for (MarkRef* mark : {&pending_.front().start, &pending_.front().stop}) {
+      if (spare_count_ == spare_.size() || !mark->is_only_reference()) continue;
+      module->reset((*mark)->native);
+      spare_[spare_count_++] = std::move(*mark);
+    }
+  }
   std::erase_if(pending_, [](const Pending& pending) { return !pending.region.node; });
   // Each harvest passes over all that are left, so a long backlog gets fewer.
   harvest_at_size_ = pending_.size() + std::max(batch, pending_.size() / 2);

@@ -1,6 +1,7 @@
 // Device regions that have ended on the host, until the device has reached them.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <string>
@@ -22,8 +23,7 @@ struct Pending {
 
 // What a waiter keeps of a pending region, in place of a lock.
 struct Awaited {
-  MarkRef start;
-  MarkRef stop;
+  MarkRef mark;
   int64_t end_ns;
 };
 
@@ -33,7 +33,10 @@ class Backlog {
   explicit Backlog(Tracing& tracing) : tracing_(tracing) {}
 
   // Whether one more fits, if need be after a harvest.
-  bool has_room(int64_t now_ns) noexcept;
+  bool has_room() noexcept;
+  // A mark for the next edge: one that a harvest has freed, if there is any.
+  MarkRef take_mark(const std::shared_ptr<Device>& device);
+  void release_spare_marks() noexcept;
   // Harvests when a batch is due. If it throws, the region has not been added.
   void add(Pending pending);
 
@@ -41,6 +44,9 @@ class Backlog {
   void harvest() noexcept;
   // Counts the rest as unfinished.
   void abandon() noexcept;
+
+  // Adds enough marks that, once they are done, all pending regions are.
+  void list_awaited(std::vector<Awaited>& awaited) const;
 
   [[nodiscard]] const std::deque<Pending>& pending() const noexcept { return pending_; }
 
@@ -53,6 +59,9 @@ class Backlog {
 
   Tracing& tracing_;
   std::deque<Pending> pending_;
+  // Keeping these here saves five atomic operations for each trip to the device's pool.
+  std::array<MarkRef, 64> spare_;
+  size_t spare_count_ = 0;
   size_t harvest_at_size_ = 0;
   int64_t harvested_ns_ = 0;
 };

@@ -124,9 +124,7 @@ void Book::list_pending(std::vector<Awaited>& awaited) {
   const std::lock_guard guard(lock_);
   for_each_recorder([&](Recorder& recorder) {
     recorder.harvest();
-    for (const Pending& pending : recorder.backlog().pending()) {
-      awaited.push_back({pending.start, pending.stop, pending.region.end_ns});
-    }
+    recorder.backlog().list_awaited(awaited);
   });
 }
 

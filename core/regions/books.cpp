@@ -73,9 +73,9 @@ void for_each_book(std::optional<uint64_t> timer_id, Visit visit) {
 }
 
 // False if the deadline passed.
-bool wait_for(const MarkRef& mark, int64_t ended_ns, int64_t deadline_ns, Progress progress,
-              double done) {
+bool wait_for(const Awaited& awaited, int64_t deadline_ns, Progress progress, double done) {
   constexpr int64_t progress_period_ns = 50'000'000;
+  const auto& [mark, ended_ns] = awaited;
   Device& device = mark.device();
   const int64_t longest_ns = device.traits().longest_wait_ns;
   const int64_t given_up_ns = longest_ns > 0 ? ended_ns + longest_ns : INT64_MAX;
@@ -177,12 +177,9 @@ void wait_for_pending(std::optional<uint64_t> timer_id, int64_t timeout_ns, Prog
   const int64_t deadline_ns = timeout_ns < 0 ? INT64_MAX : saturated_sum(os::now_ns(), timeout_ns);
   std::vector<Awaited> awaited;
   for_each_book(timer_id, [&](Book& book) { book.list_pending(awaited); });
-  // Newest first: on one stream, the first wait is then the only one.
-  for (size_t index = awaited.size(); index-- > 0;) {
-    const Awaited& region = awaited[index];
-    const double done = 1 - static_cast<double>(index + 1) / static_cast<double>(awaited.size());
-    if (!wait_for(region.stop, region.end_ns, deadline_ns, progress, done)) return;
-    if (!wait_for(region.start, region.end_ns, deadline_ns, progress, done)) return;
+  for (size_t index = 0; index < awaited.size(); ++index) {
+    const double done = static_cast<double>(index) / static_cast<double>(awaited.size());
+    if (!wait_for(awaited[index], deadline_ns, progress, done)) return;
   }
 }
 

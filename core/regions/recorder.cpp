@@ -55,6 +55,7 @@ void Recorder::close() noexcept {
   // Marks that may never be submitted would keep a device open that its owner is about to destroy.
   const Device* device = contents_->timer->device.get();
   if (device && device->traits().has_command_buffers()) backlog().abandon();
+  backlog().release_spare_marks();
   contents_->step = nullptr;
   contents_->timer = nullptr;
 }
@@ -74,8 +75,8 @@ uint64_t Recorder::begin(const Request& request, uint32_t calling_thread) {
   std::optional<BoundStream> stream = bind(*contents_->timer, request.stream);
   if (request.task != 0) contents_->innermost_of_task.try_emplace(request.task);
   try {
-    const Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
-    return open(node, request, std::move(stream), edge, calling_thread);
+    Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
+    return open(node, request, std::move(stream), std::move(edge), calling_thread);
   } catch (...) {
     if (!innermost) contents_->innermost_of_task.erase(request.task);
     throw;
@@ -107,7 +108,7 @@ uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name
       tree.child(tree.is_overflow(*region.node) ? *region.node : *region.node->parent, name);
   ensure_free_slot();
   make_general(region);
-  const Edge edge = take_edge(stream_to_end_on(region, calling_thread), true, ticks);
+  Edge edge = take_edge(stream_to_end_on(region, calling_thread), true, ticks);
   finish(region, edge);
 
   // The next takes its place in the stack, under whatever is still open above it.
@@ -124,7 +125,7 @@ uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name
     if (next.below) next.below->above = &next;
     (next.above ? next.above->below : innermost_of(next.task)) = &next;
   }
-  start(next, edge);
+  start(next, std::move(edge));
   discard(region);
   return next.id;
 }
@@ -229,15 +230,18 @@ Recorder::Edge Recorder::take_edge(const backend::Stream& stream, bool needs_mar
   const std::shared_ptr<Device>& device = contents_->timer->device;
   Edge edge;
   edge.trace = trace::running();
-  if (device || edge.trace != 0) edge.ns = os::now_ns();
   if (!device) {
+    if (edge.trace != 0) edge.ns = os::now_ns();
     edge.ticks = ticks != 0 ? ticks : cpu_clock.read();
-  } else if (needs_mark && !backlog().has_room(edge.ns)) {
+    return edge;
+  }
+  if (needs_mark && !backlog().has_room()) {
     edge.drop = Drop::backlog;
   } else if (needs_mark) {
     try {
-      edge.mark = MarkRef(device);
-      device->place(*edge.mark, stream);
+      edge.mark = backlog().take_mark(device);
+      edge.ns = device->place_and_tell_time(*edge.mark, stream);
+      return edge;
     } catch (const Failure& failure) {
       edge.drop = reason_for(failure.status());
       if (!edge.drop) throw;
@@ -245,11 +249,12 @@ Recorder::Edge Recorder::take_edge(const backend::Stream& stream, bool needs_mar
       edge.mark = {};
     }
   }
+  edge.ns = os::now_ns();
   return edge;
 }
 
 uint64_t Recorder::open(Node& node, const Request& request, std::optional<BoundStream> stream,
-                        const Edge& edge, uint32_t calling_thread) noexcept {
+                        Edge edge, uint32_t calling_thread) noexcept {
   const bool on_counter = !contents_->timer->device && cpu_clock.uses_counter();
   OpenRegion& region = occupy(node, on_counter ? Kind::counter_region : Kind::region);
   stack(region, innermost_of(request.task));
@@ -262,14 +267,14 @@ uint64_t Recorder::open(Node& node, const Request& request, std::optional<BoundS
   region.seen.thread = calling_thread;
   region.seen.nests = request.task == 0;
   region.stream = std::move(stream);
-  start(region, edge);
+  start(region, std::move(edge));
   return region.id.load(std::memory_order_relaxed);
 }
 
-void Recorder::start(OpenRegion& region, const Edge& edge) noexcept {
+void Recorder::start(OpenRegion& region, Edge edge) noexcept {
   region.begin_ticks = edge.ticks;
   region.drop = contents_->tree.is_overflow(*region.node) ? Drop::paths : edge.drop;
-  region.start = edge.mark;
+  region.start = std::move(edge.mark);
   region.seen.node = region.node;
   region.seen.id = region.id.load(std::memory_order_relaxed);
   region.seen.begin_ns = edge.ns;

@@ -186,9 +186,9 @@ class alignas(64) Recorder {
   const backend::Stream& stream_of(const std::optional<BoundStream>& other) const noexcept;
   const backend::Stream& stream_to_end_on(const OpenRegion& region, uint32_t calling_thread) const;
   Edge take_edge(const backend::Stream& stream, bool needs_mark, uint64_t ticks);
-  uint64_t open(Node& node, const Request& request, std::optional<BoundStream> stream,
-                const Edge& edge, uint32_t calling_thread) noexcept;
-  void start(OpenRegion& region, const Edge& edge) noexcept;
+  uint64_t open(Node& node, const Request& request, std::optional<BoundStream> stream, Edge edge,
+                uint32_t calling_thread) noexcept;
+  void start(OpenRegion& region, Edge edge) noexcept;
   void finish(OpenRegion& region, Edge edge) noexcept;
   void discard(OpenRegion& region) noexcept;
 

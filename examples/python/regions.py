@@ -17,6 +17,7 @@ queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILIN
 relax = cl.Kernel(cl.Program(context, SOURCE).build(), "relax")
 values = np.ones(1 << 16, np.float32)
 field = cl.Buffer(context, cl.mem_flags.READ_WRITE, values.nbytes)
+cl.enqueue_copy(queue, field, values)
 relax(queue, values.shape, None, field, np.int32(1)).wait()  # the first launch compiles
 
 timer = gputimer.Timer(queue)

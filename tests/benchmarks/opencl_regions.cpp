@@ -9,6 +9,9 @@ using namespace test::opencl;
 namespace {
 
 cl_ulong stamp(const Event& event) {
+  // A failed command has a status but no stamp.
+  cl_int status = 0;
+  clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
   cl_ulong value = 0;
   clGetEventProfilingInfo(event.get(), CL_PROFILING_COMMAND_END, sizeof value, &value, nullptr);
   return value;
@@ -35,7 +38,7 @@ void compare_loops(Queue& queue, gpt_timer timer) {
   const auto nothing = [] {};
   compare(
       "C: 1,000 regions and their report, OpenCL", [&] { run_regions(timer, 1000, nothing); },
-      "raw marker calls", [&] { run_markers(queue, 1000, nothing); }, 1, "<= 1.15");
+      "raw markers, statuses and stamps", [&] { run_markers(queue, 1000, nothing); }, 1, "<= 1.15");
 
   const auto long_kernel = [&] { queue.launch(1'000'000); };
   compare(

@@ -32,7 +32,6 @@ async function inspect() {
     errors: await ask("select total(value) n from stats where severity != 'info'"),
   };
   await pause(1500);
-  view.app.sidebar.toggleVisibility();
   view.document.querySelector(".pf-cookie-consent button, .cookie-consent button")?.click();
   for (const track of trace.workspace.flatTracks) track.expand();
   trace.selection.selectSqlEvent("slice", await ask(`select id n from slice
@@ -92,7 +91,7 @@ def open_in_perfetto(trace, picture):
             "--disable-background-networking",
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1280,560",
+            "--window-size=1280,680",
             f"--user-data-dir={picture.parent / 'profile'}",
             f"--screenshot={picture}",
             f"http://127.0.0.1:{server.server_port}/page",
