@@ -106,16 +106,14 @@ Report parse_saved_report(JsonReader& json) {
   bool is_ours = false;
   bool has_rows = false;
   int64_t version = 0;
-  json.object([&](std::string_view key) {
+  const auto parse_member = [&](std::string_view key) {
     if (key == "format") {
       is_ours = json.peek() == '"' && json.text() == "gputimer-report";
       if (!is_ours) fail_foreign(json);
       return;
     }
-    // "format" comes first, as it still does after sorting but for these two.
-    if (key == "dropped") return json.skip();
+    if (key == "traceEvents") fail_foreign(json);
     if (key == "fault") return void(report.fault = json.text());
-    if (!is_ours) fail_foreign(json);
     if (key == "version") {
       return require_known_version(json, version = json.integer(), report_format_version);
     }
@@ -129,7 +127,12 @@ Report parse_saved_report(JsonReader& json) {
     if (key != "rows") return json.skip();
     has_rows = true;
     parse_rows(json, report);
-  });
+  };
+  try {
+    json.object(parse_member);
+  } catch (const Failure&) {
+    if (is_ours) throw;
+  }
   if (!is_ours) fail_foreign(json);
   require_known_version(json, version, report_format_version);
   if (!has_rows) json.refuse("it has no rows");

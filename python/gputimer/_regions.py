@@ -31,7 +31,7 @@ def timed(new_region: Callable[[], Region], function: Callable[..., Any]) -> Cal
     import inspect
 
     if isinstance(function, (staticmethod, classmethod)):
-        return type(function)(timed(new_region, function.__func__))  # type: ignore[return-value]
+        return type(function)(timed(new_region, function.__func__))
     if not callable(function):
         raise TypeError(f"a region decorates a function, not {type(function).__name__}")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):

@@ -106,6 +106,7 @@ def open_in_perfetto(trace, picture):
 @pytest.mark.slow
 def test_perfetto_shows_every_slice_and_link_without_an_error(tmp_path, monkeypatch):
     monkeypatch.setenv("PYOPENCL_CTX", "portable")
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "1")  # leaves the host a core
     subprocess.run([sys.executable, ROOT / "examples/python/regions.py"], cwd=tmp_path, check=True)
     found = open_in_perfetto(tmp_path / "run.json", tmp_path / "perfetto.png")
     assert found == {"slices": 32, "nested": 24, "links": 16, "errors": 0}

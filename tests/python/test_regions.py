@@ -5,7 +5,7 @@ import signal
 import threading
 
 import pytest
-from helpers import Gate, event_ns, run_python
+from helpers import ROOT, Gate, event_ns, run_python
 
 import gputimer
 
@@ -151,3 +151,11 @@ def test_ctrl_c_ends_the_wait_of_a_report_and_loses_nothing(queue):
             interrupted_report()
     signal.signal(signal.SIGUSR1, previous)
     assert counts(timer) == {"held": 1}
+
+
+def test_the_example_logs_every_step(tmp_path, context):
+    example = str(ROOT / "examples/python/regions.py")
+    code = f"import os, runpy; os.chdir({str(tmp_path)!r}); runpy.run_path({example!r})"
+    lines = run_python(code, PYOPENCL_CTX="portable").stdout.splitlines()
+    assert [line[0] for line in lines[:4]] == list("0123")
+    assert gputimer.Report.load(tmp_path / "run.json")["step", "backward"].count == 4

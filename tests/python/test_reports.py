@@ -102,7 +102,7 @@ def test_the_command_merges_saved_reports(tmp_path, capfd):
 
 def test_a_report_resaved_by_an_editor_reads_the_same(tmp_path):
     report = report_of(("é", "b"))
-    text = json.dumps(json.loads(report.to_json()), indent=4, sort_keys=True)
+    text = json.dumps(dict(reversed(json.loads(report.to_json()).items())), indent=4)
     (tmp_path / "a.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert gputimer.Report.load(tmp_path / "a.json").rows() == report.rows()
 
