@@ -175,7 +175,9 @@ bool Policy::batches_changed(const std::vector<Finding>& findings) {
 
 double Policy::time_limit_ns() const {
   if (options_.time_limit_ns != 0) return static_cast<double>(options_.time_limit_ns);
-  return 1000 * ms + 100 * ms * static_cast<double>(std::max<size_t>(series_.size(), 2) - 2);
+  // A time that has not converged is still a time, but an undecided comparison is no answer.
+  if (series_.size() == 1) return 1000 * ms;
+  return 3000 * ms + 100 * ms * static_cast<double>(series_.size() - 2);
 }
 
 bool Policy::out_of_time() const {

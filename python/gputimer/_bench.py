@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from gputimer import _core
-from gputimer._bench_options import Candidate, Work, candidate, native_options
+from gputimer._bench_options import Work, candidate, native_options
 from gputimer._bench_results import BenchResult, Key, Ranking, require_measured
 from gputimer._core import Timer
 
@@ -15,19 +15,6 @@ Reduce = Callable[[float], float]
 
 def timer_for(target: object) -> Timer:
     return target if isinstance(target, Timer) else Timer(target)
-
-
-def _run(
-    candidates: Sequence[Candidate],
-    target: object,
-    options: dict[str, float],
-    reduce: Reduce | None,
-    records_failures: bool = False,
-) -> list[BenchResult]:
-    if not options["batch"] and any(each.setup for each in candidates):
-        options["batch"] = 1
-    results = _core.run_bench(timer_for(target), candidates, options, reduce, records_failures)
-    return [BenchResult(**fields) for fields in results]
 
 
 def bench(
@@ -66,19 +53,22 @@ def bench(
     """
     if name is None:
         name = getattr(fn, "__name__", type(fn).__name__)
-    only = candidate(str(name), fn, setup, bytes, flops)
-    options = native_options(
-        cache=cache,
+    result = compare(
+        {name: fn},
+        target,
+        cache,
+        setup=setup,
+        bytes=bytes,
+        flops=flops,
+        precision=precision,
         samples=samples,
         batch=batch,
-        precision=precision,
         warmup=warmup,
         time_limit=time_limit,
         give_up_ns=give_up_ns,
         gate_timeout=gate_timeout,
         reduce=reduce,
-    )
-    (result,) = _run([only], target, options, reduce)
+    )[name]
     if result.verdict == "failed":
         require_measured(result, result)
     return result
@@ -120,6 +110,7 @@ def compare(
     on_error: "record" marks a candidate that raises as "failed", and goes on with the rest.
     give_up_ratio: stop sampling a candidate that is this many times slower than the fastest.
     seed: fixes the random order.
+    time_limit: 3 s by default, and 0.1 s more for each candidate after the second.
 
     The other options are those of `bench`. `setup`, `bytes` and `flops` may be given by candidate.
     """
@@ -143,7 +134,7 @@ def compare(
     options = native_options(
         cache=cache,
         samples=samples,
-        batch=batch,
+        batch=1 if batch is None and setup is not None else batch,
         precision=precision,
         warmup=warmup,
         time_limit=time_limit,
@@ -154,8 +145,12 @@ def compare(
         give_up_ratio=give_up_ratio,
         seed=seed,
     )
-    results = _run(list(checked), target, options, reduce, on_error == "record")
-    return Ranking(dict(zip(candidates, results, strict=True)))
+    results = _core.run_bench(
+        timer_for(target), list(checked), options, reduce, on_error == "record"
+    )
+    return Ranking(
+        {key: BenchResult(**fields) for key, fields in zip(candidates, results, strict=True)}
+    )
 
 
 def _assert_verdict(ranking: Ranking[str], allowed: Sequence[str], claim: str) -> None:

@@ -75,9 +75,9 @@ def native_options(
     give_up_ns: object,
     gate_timeout: object,
     reduce: object,
-    tolerance: object = None,
-    give_up_ratio: object = None,
-    seed: int | None = None,
+    tolerance: object,
+    give_up_ratio: object,
+    seed: int | None,
 ) -> dict[str, float]:
     """The fields of gpt_bench_options."""
     if not (cache is None or isinstance(cache, str)) or cache not in _CACHE_MODES:

@@ -57,9 +57,9 @@ typedef struct {
   double tolerance;
   /* The least warm-up; it goes on while the time is still falling. Default 5 ms. */
   int64_t warmup_ns;
-  /* No round of samples begins later than this after the least warm-up. The default is 1 s, and
-   * 0.1 s more for each candidate after the second; slow work may take ten times that to reach an
-   * interval. With `samples` there is no limit by default. */
+  /* No round of samples begins later than this after the least warm-up. The default is 1 s for
+   * one candidate, 3 s for two and 0.1 s more for each other; slow work may take ten times that to
+   * reach an interval. With `samples` there is no limit by default. */
   int64_t time_limit_ns;
   /* Stop sampling a candidate whose best call takes longer than this. */
   int64_t give_up_ns;
