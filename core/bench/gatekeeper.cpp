@@ -21,8 +21,8 @@ class Gatekeeper::Watchdog {
     {
       const std::lock_guard guard(list_lock_);
       Watchdog** link = &first();
-      while (*link != this) link = &(*link)->next_;
-      *link = next_;
+      while (*link && *link != this) link = &(*link)->next_;
+      if (*link) *link = next_;
     }
     {
       const std::lock_guard guard(mutex_);

@@ -3,6 +3,7 @@ set(policy_objects "/(bench/(batching|evidence|options|policy|results|statistics
 gputimer_add_test_program(test_bench statistics.cpp policy.cpp loop.cpp lifetime.cpp layouts.cpp
                           synthetic.cpp
                           "$<FILTER:$<TARGET_OBJECTS:gputimer_core>,INCLUDE,${policy_objects}>")
+set_source_files_properties(synthetic.cpp PROPERTIES COMPILE_OPTIONS -O2)
 add_dependencies(test_bench gputimer_scripted)
 gputimer_run_test(bench test_bench)
 

@@ -21,8 +21,8 @@ CONFORMANCE_CASE("a bench times the work, and says how it was measured") {
   REQUIRE_FALSE(samples.empty());
   CHECK(result.low_ns <= result.ns);
   CHECK(result.ns <= result.high_ns);
-  // A stall between the marks of the empty pair can shorten a sample, but hardly all of them.
-  CHECK(std::ranges::max(samples) >= 0.4 * ms);
+  // A stall between the marks of the empty pair is taken off the sample.
+  CHECK(std::ranges::min(samples) + result.overhead_ns >= 0.4 * ms);
   CHECK(result.gated == can(GPT_CAN_GATE));
   CHECK(result.cache ==
         (can(GPT_CAN_FLUSH_CACHE) && features.asynchronous ? GPT_CACHE_COLD : GPT_CACHE_WARM));
