@@ -68,8 +68,8 @@ Trend trend_of(std::span<const double> series) {
   // Mann and Whitney's test: the share of pairs in which the late sample is the greater.
   double rises = 0;
   for (const double value : late) {
-    const auto ties = std::ranges::equal_range(early, value);
-    rises += static_cast<double>(ties.begin() - early.begin() + ties.end() - early.begin()) / 2;
+    const auto [first_tie, past_ties] = std::equal_range(early.begin(), early.end(), value);
+    rises += static_cast<double>((first_tie - early.begin()) + (past_ties - early.begin())) / 2;
   }
   const auto n = static_cast<double>(part);
   const double lead = std::abs(rises / (n * n) - 0.5);
