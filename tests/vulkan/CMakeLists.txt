@@ -12,7 +12,9 @@ target_link_libraries(vulkan_shim PUBLIC vulkan_gpu)
 gputimer_add_test_program(test_vulkan
   clocks.cpp command_buffers.cpp fixture.cpp recording.cpp regions.cpp rig.cpp targets.cpp)
 target_link_libraries(test_vulkan PRIVATE conformance vulkan_shim)
-gputimer_run_test(vulkan test_vulkan ENVIRONMENT ${environment})
+gputimer_run_test(vulkan test_vulkan ARGS ~[long] ENVIRONMENT ${environment})
+gputimer_run_test(vulkan_long_runs test_vulkan ARGS [long] ENVIRONMENT ${environment})
+set_tests_properties(vulkan_long_runs PROPERTIES LABELS no_tsan)
 
 add_executable(test_vulkan_exit exit.cpp)
 gputimer_configure_target(test_vulkan_exit)

@@ -49,4 +49,4 @@ void require_reached_between(gpt_point point, int64_t before_ns, int64_t after_n
 
 #define VULKAN_CASE(name) TEST_CASE_METHOD(test::VulkanFixture<true>, name, "[vulkan]")
 // For long runs, which the layer would slow down many times over.
-#define UNVALIDATED_VULKAN_CASE(name) TEST_CASE_METHOD(test::VulkanFixture<false>, name, "[vulkan]")
+#define UNVALIDATED_VULKAN_CASE(name) TEST_CASE_METHOD(test::VulkanFixture<false>, name, "[long]")

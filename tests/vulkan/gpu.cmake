@@ -21,3 +21,8 @@ target_link_libraries(vulkan_gpu PUBLIC gputimer Vulkan::Vulkan)
 list(JOIN lavapipe ":" lavapipe)
 set_property(TARGET vulkan_gpu PROPERTY RUN_ENVIRONMENT
              "VK_ICD_FILENAMES=${lavapipe}" NODEVICE_SELECT=1)
+
+# lavapipe loses a little memory each time that it is unloaded, so keep it loaded.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(vulkan_gpu PUBLIC "-Wl,--push-state,--no-as-needed,-lvulkan_lvp,--pop-state")
+endif()
