@@ -115,10 +115,7 @@ class Check {
     points::record(start_.id);
     submit(work_ns);
     points::record(stop_.id);
-    if (!self_timed) return work_ns;
-    device.wait(*own_start, -1);
-    device.wait(*own_end, -1);
-    return device.elapsed_ns(*own_start, *own_end).value();
+    return self_timed ? device.await_elapsed_ns(*own_start, *own_end) : work_ns;
   }
 
   void measure_alignment() {

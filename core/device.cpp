@@ -164,6 +164,14 @@ std::optional<int64_t> Device::elapsed_ns(Mark& start, Mark& stop) {
   return ns_between_stamps(traits_, start, stop);
 }
 
+int64_t Device::await_elapsed_ns(Mark& start, Mark& stop) {
+  for (;;) {
+    if (const std::optional<int64_t> ns = elapsed_ns(start, stop)) return *ns;
+    wait(stop, -1);
+    wait(start, -1);
+  }
+}
+
 BoundStream BoundStream::of_timer(Device& device, void* native) {
   backend::Stream stream;
   check(device.module().bind_default_stream(native, &stream));

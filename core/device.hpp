@@ -75,6 +75,8 @@ class Device : public std::enable_shared_from_this<Device> {
   bool poll(Mark& mark);
   // The same after waiting; a negative timeout means no limit.
   bool wait(Mark& mark, int64_t timeout_ns);
+  // Waits for both.
+  int64_t await_elapsed_ns(Mark& start, Mark& stop);
   // These give nothing while a mark is pending.
   std::optional<int64_t> elapsed_ns(Mark& start, Mark& stop);
   std::optional<Timestamp> timestamp(Mark& mark) { return timeline_.locate(mark); }

@@ -76,9 +76,7 @@ class Probe {
   }
 
   int64_t elapsed_ns(const MarkRef& from, const MarkRef& to) {
-    device_.wait(*to, -1);
-    device_.wait(*from, -1);
-    return device_.elapsed_ns(*from, *to).value();
+    return device_.await_elapsed_ns(*from, *to);
   }
 
   Device& device_;

@@ -40,7 +40,7 @@ def _describe(into: Path) -> None:
 
 
 def check_abi() -> None:
-    """Additions pass. Anything else that changes, even a struct that grows, needs a new baseline."""
+    """Additions pass. Any other change, even a struct that grows, needs a new baseline."""
     current = FOLDER / "current.abi"
     _describe(current)
     say("Comparing the ABI with capi/baseline.abi")

@@ -33,6 +33,11 @@ Result contained(Body&& body) noexcept {
   }
 }
 
+// The backend is never destroyed: its driver may go first at exit.
+template <class BackendType>
+constexpr Module module_of{interface_version, GPT_VERSION,
+                           []() noexcept -> Backend* { return new (std::nothrow) BackendType; }};
+
 }  // namespace gpt::backend
 
 // Returns from the calling function unless the Result is ok.
@@ -48,11 +53,8 @@ Result contained(Body&& body) noexcept {
 #define GPT_MODULE_EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
-// Defines the module's export. The backend is never destroyed: its driver may go first at exit.
-#define GPT_DEFINE_MODULE(BackendType)                                                         \
-  GPT_MODULE_EXPORT const ::gpt::backend::Module* gpt_module() noexcept {                      \
-    static constexpr ::gpt::backend::Module description{                                       \
-        ::gpt::backend::interface_version, GPT_VERSION,                                        \
-        []() noexcept -> ::gpt::backend::Backend* { return new (std::nothrow) BackendType; }}; \
-    return &description;                                                                       \
+// Defines the module's export.
+#define GPT_DEFINE_MODULE(BackendType)                                    \
+  GPT_MODULE_EXPORT const ::gpt::backend::Module* gpt_module() noexcept { \
+    return &::gpt::backend::module_of<BackendType>;                       \
   }

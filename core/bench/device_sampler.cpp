@@ -58,11 +58,7 @@ class DeviceSampler final : public Sampler {
   }
 
   double ns_between(const MarkRef& from, const MarkRef& to) {
-    for (;;) {
-      if (const auto ns = device_.elapsed_ns(*from, *to)) return static_cast<double>(*ns);
-      device_.wait(*to, -1);
-      device_.wait(*from, -1);
-    }
+    return static_cast<double>(device_.await_elapsed_ns(*from, *to));
   }
 
   const std::shared_ptr<Timer> timer_;

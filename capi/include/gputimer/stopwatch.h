@@ -16,7 +16,8 @@ typedef struct {
 
 static inline gpt_status gpt_stopwatch_create(gpt_timer timer, gpt_stopwatch* out) {
   gpt_stopwatch watch = {{0}, {0}};
-  gpt_status status = gpt_point_create(timer, out ? &watch.start : NULL);
+  /* A null `out` is passed on, so that it gets the library's own error. */
+  gpt_status status = gpt_point_create(timer, out ? &watch.start : NULL); /* NOLINT */
   if (status != GPT_OK || !out) return status;
   status = gpt_point_create(timer, &watch.stop);
   if (status == GPT_OK) {
