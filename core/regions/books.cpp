@@ -112,15 +112,16 @@ void drain_into_trace(int64_t timeout_ns, Progress progress) {
 }
 
 void complete_trace_at_exit() noexcept {
-  // A hung device must not keep the process from ending.
-  constexpr int64_t patience_ns = 2'000'000'000;
+  // A hung device must not keep the process from ending. Two exit handlers come here, and the
+  // second does not wait again.
+  static constinit std::atomic<int64_t> patience_ns{2'000'000'000};
   trace::flush_for_exit();
   try {
     // A program that leaves its timer behind may still have destroyed a borrowed device.
     for_each_book(std::nullopt, [](Book& book) {
       if (book.has_command_buffers()) book.abandon_pending();
     });
-    drain_into_trace(patience_ns, {});
+    drain_into_trace(patience_ns.exchange(0), {});
   } catch (const std::exception&) {
     trace::note_lost_event(trace::running());
   }
