@@ -20,11 +20,15 @@ def build_module(folder, *settings):
 
 
 @pytest.mark.slow
-def test_with_nvidias_pip_package(tmp_path, monkeypatch):
+def test_with_nvidias_pip_package_when_the_toolkit_is_too_old(tmp_path, monkeypatch):
+    old = tmp_path / "cuda-11.8/include"
+    old.mkdir(parents=True)
+    (old / "cuda.h").write_text("#define CUDA_VERSION 11080\n")
+    (old / "cudaTypedefs.h").touch()
     for variable in ("CUDAToolkit_ROOT", "CUDA_PATH", "CUDA_HOME"):
-        monkeypatch.delenv(variable, raising=False)
-    package = Path(require("nvidia.cuda_runtime").__path__[0])
-    assert build_module(tmp_path).samefile(package / "include")
+        monkeypatch.setenv(variable, str(old.parent))
+    packages = Path(require("nvidia").__path__[0])
+    assert build_module(tmp_path / "build").is_relative_to(packages)
 
 
 @pytest.mark.slow

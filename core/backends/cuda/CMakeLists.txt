@@ -9,22 +9,39 @@ if(Python_EXECUTABLE)
     list(APPEND hints "${package}/cu13" "${package}/cuda_runtime")
   endforeach()
 endif()
-# pip builds in an environment that is gone by the next build.
-if(NOT EXISTS "${GPUTIMER_CUDA_INCLUDE_DIR}/cudaTypedefs.h")
+list(TRANSFORM hints APPEND /include)
+
+function(headers_will_do folder result)
+  set(version 0)
+  if(EXISTS "${folder}/cuda.h")
+    file(STRINGS "${folder}/cuda.h" version REGEX "^#define CUDA_VERSION ")
+    string(REGEX MATCH "[0-9]+" version "${version}")
+  endif()
+  set(${result} FALSE PARENT_SCOPE)
+  if(version GREATER_EQUAL 12000)
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# An old toolkit must not hide newer headers, and those of pip's last build are gone by the next.
+foreach(hint IN LISTS hints)
+  headers_will_do("${hint}" usable)
+  if(NOT usable)
+    list(REMOVE_ITEM hints "${hint}")
+  endif()
+endforeach()
+headers_will_do("${GPUTIMER_CUDA_INCLUDE_DIR}" usable)
+if(NOT usable)
   unset(GPUTIMER_CUDA_INCLUDE_DIR CACHE)
 endif()
-find_path(GPUTIMER_CUDA_INCLUDE_DIR cudaTypedefs.h
-          HINTS ${hints} PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include
-          DOC "The folder of cuda.h, from CUDA 12 or later")
-if(NOT GPUTIMER_CUDA_INCLUDE_DIR)
-  gputimer_skip_backend(cuda "no cuda.h: install the CUDA Toolkit, or pip's nvidia-cuda-runtime")
-  return()
-endif()
 
-file(STRINGS "${GPUTIMER_CUDA_INCLUDE_DIR}/cuda.h" version REGEX "^#define CUDA_VERSION ")
-string(REGEX MATCH "[0-9]+" version "${version}")
-if(version LESS 12000)
-  gputimer_skip_backend(cuda "the cuda.h in ${GPUTIMER_CUDA_INCLUDE_DIR} is older than CUDA 12")
+find_path(GPUTIMER_CUDA_INCLUDE_DIR cudaTypedefs.h
+          HINTS ${hints} PATHS /usr/local/cuda/include /opt/cuda/include
+          DOC "The folder of cuda.h, from CUDA 12 or later")
+headers_will_do("${GPUTIMER_CUDA_INCLUDE_DIR}" usable)
+if(NOT usable)
+  gputimer_skip_backend(cuda
+    "no cuda.h of CUDA 12 or later: install the toolkit, or pip's nvidia-cuda-runtime")
   return()
 endif()
 
