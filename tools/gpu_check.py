@@ -112,9 +112,9 @@ class GpuCheck:
             self.step("The CUDA example", FOLDER / "examples/cuda/example_cuda")
         for path in sorted((ROOT / "tests").rglob("test_*.py")):
             if "mark.gpu" in path.read_text():
-                name = path.relative_to(ROOT)
+                file = str(path.relative_to(ROOT))
                 pytest = (self.python, "-m", "pytest", "-m", "gpu", "-v", "--tb=short")
-                self.step(str(name), *pytest, name, limit=120)
+                self.step(file, *pytest, file, limit=120)
         self.step("Open questions", self.python, "tests/gpu/questions.py", limit=90)
         for name, command in benchmark_commands(FOLDER, self.python).items():
             if "cuda" in name or "gpu" in name:

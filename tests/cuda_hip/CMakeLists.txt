@@ -21,6 +21,8 @@ target_compile_definitions(test_cuda_hip_absent PRIVATE
   SIMULATORS="${PROJECT_BINARY_DIR}/simulators")
 set(nothing "${CMAKE_CURRENT_BINARY_DIR}/nothing")
 file(WRITE "${nothing}/libcuda.so.1" "")
+# Listing the devices would start these, and Mesa's leak.
+set(no_other_drivers "OCL_ICD_VENDORS=${nothing}" "VK_ICD_FILENAMES=${nothing}/none.json")
 
 # 11.4 has no gates, and 11.8 no context ids.
 set(cuda_versions 11.4 11.8 13.0)
@@ -35,7 +37,7 @@ foreach(backend IN ITEMS cuda hip)
   target_link_libraries(test_${backend} PRIVATE cuda_hip_cases conformance sim_${backend})
   foreach(version IN LISTS ${backend}_versions)
     gputimer_run_test(${backend}_${version}_simulated test_${backend}
-                      ENVIRONMENT GPUSIM_VERSION=${version})
+                      ENVIRONMENT GPUSIM_VERSION=${version} ${no_other_drivers})
   endforeach()
   gputimer_run_test(${backend}_loading_simulated test_${backend} ARGS [loading])
 

@@ -5,6 +5,7 @@
 
 #include "tests/cuda_hip/module.hpp"
 #include "tests/support/child_process.hpp"
+#include "tests/support/reports.hpp"
 
 using namespace test;
 namespace backend = gpt::backend;
@@ -93,6 +94,13 @@ std::string use_library(void* stream) {
   if (going && fine(gpt_stopwatch_ns(watch, &ns))) {
     if (ns != 100) fault = "a wrong interval";
     fine(gpt_timestamp_ns(watch.stop, &ns, nullptr));
+  }
+  gpt_region region{};
+  gpt_report report{};
+  if (going && fine(gpt_region_begin(timers[1], "region", &region)) &&
+      fine(gpt_region_end(region)) && fine(gpt_timer_report(timers[1], nullptr, &report))) {
+    const Report owned(report);
+    if (owned.info().dropped != 1 && owned.counts() != "region=1") fault = "a region vanished";
   }
   gpt_stopwatch_destroy(watch);
   for (const gpt_timer timer : timers) gpt_timer_destroy(timer);

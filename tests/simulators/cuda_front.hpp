@@ -11,8 +11,10 @@
 
 #include "tests/simulators/calls.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CALL_AS(kind) \
   return CallSite{__func__, Call::kind} | [&]([[maybe_unused]] Machine & machine)
+// NOLINTEND(bugprone-macro-parentheses)
 #define CALL CALL_AS(plain)
 
 // The header's macros give most of these functions a _v2, which is not part of the counted name.

@@ -12,8 +12,10 @@ using namespace sim;
 
 const Vendor sim::vendor{"hip", "Simulated HIP device", "7.0", false};
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CALL_AS(kind) \
   return CallSite{__func__, Call::kind} | [&]([[maybe_unused]] Machine & machine)
+// NOLINTEND(bugprone-macro-parentheses)
 #define CALL CALL_AS(before_start)
 
 namespace {
