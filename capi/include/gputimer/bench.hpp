@@ -1,0 +1,227 @@
+// Bench and compare, for lambdas. Include <gputimer.hpp>, not this file.
+#ifndef GPUTIMER_BENCH_HPP
+#define GPUTIMER_BENCH_HPP
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <string_view>
+#include <vector>
+
+#include "base.hpp"
+
+namespace gputimer {
+
+// The fields of gpt_bench_options, where zero asks for the default.
+struct BenchOptions {
+  gpt_cache cache = GPT_CACHE_DEFAULT;
+  uint32_t samples = 0;
+  uint32_t batch = 0;
+  uint32_t seed = 0;
+  double precision = 0;
+  double tolerance = 0;
+  std::chrono::nanoseconds warmup{};
+  std::chrono::nanoseconds time_limit{};
+  std::chrono::nanoseconds give_up{};
+  double give_up_ratio = 0;
+  std::chrono::nanoseconds gate_timeout{};
+  // For a bench that several ranks run together: replaces each value by its maximum over them.
+  std::function<void(double* values, size_t count)> reduce;
+};
+
+// Work to time. `launch` queues it; `setup`, if given, runs untimed before each call.
+struct Candidate {
+  template <class Launch>
+  Candidate(std::string its_name, Launch launch, Work per_call = {},
+            std::function<void()> its_setup = {})
+      : name(std::move(its_name)),
+        // The loop is inside, so that a batch costs one indirect call and not one for each launch.
+        run([launch = std::move(launch)](uint32_t calls) mutable {
+          for (uint32_t call = 0; call < calls; ++call) static_cast<void>(launch());
+        }),
+        work(per_call),
+        setup(std::move(its_setup)) {}
+
+  std::string name;
+  std::function<void(uint32_t calls)> run;
+  Work work;
+  std::function<void()> setup;
+};
+
+namespace detail {
+
+inline std::string lay_out(const gpt_bench_result* results, size_t count, gpt_bench_layout layout) {
+  size_t length = 0;
+  must(gpt_bench_format(results, count, layout, nullptr, 0, &length));
+  std::string text(length, '\0');
+  must(gpt_bench_format(results, count, layout, text.data(), length + 1, &length));
+  return text;
+}
+
+}  // namespace detail
+
+// A candidate's result, with the fields of gpt_bench_result. Their pointers last as long as it
+// does.
+class Measurement : public gpt_bench_result {
+ public:
+  Measurement(std::shared_ptr<const detail::Owner<gpt_bench>> bench, size_t candidate)
+      : gpt_bench_result(detail::sized<gpt_bench_result>()), bench_(std::move(bench)) {
+    detail::must(gpt_bench_get_result(*bench_, candidate, this));
+  }
+
+  // The median time of one call, its 95% interval, and the host's cost. NaN if unknown.
+  [[nodiscard]] Nanoseconds time() const noexcept { return Nanoseconds(ns); }
+  [[nodiscard]] Nanoseconds low() const noexcept { return Nanoseconds(low_ns); }
+  [[nodiscard]] Nanoseconds high() const noexcept { return Nanoseconds(high_ns); }
+  [[nodiscard]] Nanoseconds host() const noexcept { return Nanoseconds(host_ns); }
+
+  friend std::ostream& operator<<(std::ostream& out, const Measurement& measurement) {
+    return out << detail::lay_out(&measurement, 1, GPT_BENCH_AS_TEXT);
+  }
+
+ private:
+  std::shared_ptr<const detail::Owner<gpt_bench>> bench_;
+};
+
+// Lays out measurements, which may come from several benches.
+[[nodiscard]] inline std::string format(const std::vector<Measurement>& measurements,
+                                        gpt_bench_layout layout) {
+  const std::vector<gpt_bench_result> results(measurements.begin(), measurements.end());
+  return detail::lay_out(results.data(), results.size(), layout);
+}
+
+// The measurements of a comparison, in the order of its candidates. It prints as a table.
+struct Ranking : std::vector<Measurement> {
+  using vector::operator[];
+
+  [[nodiscard]] const Measurement& operator[](std::string_view name) const {
+    for (const Measurement& measurement : *this) {
+      if (measurement.name == name) return measurement;
+    }
+    throw std::out_of_range("no candidate is named \"" + std::string(name) + '"');
+  }
+
+  friend std::ostream& operator<<(std::ostream& out, const Ranking& ranking) {
+    return out << format(ranking, GPT_BENCH_AS_COMPARISON);
+  }
+};
+
+namespace detail {
+
+inline gpt_bench_options to_c(const BenchOptions& options) noexcept {
+  auto raw = sized<gpt_bench_options>();
+  raw.cache = options.cache;
+  raw.samples = options.samples;
+  raw.batch = options.batch;
+  raw.seed = options.seed;
+  raw.precision = options.precision;
+  raw.tolerance = options.tolerance;
+  raw.warmup_ns = options.warmup.count();
+  raw.time_limit_ns = options.time_limit.count();
+  raw.give_up_ns = options.give_up.count();
+  raw.give_up_ratio = options.give_up_ratio;
+  raw.gate_timeout_ns = options.gate_timeout.count();
+  raw.collective = options.reduce ? 1 : 0;
+  return raw;
+}
+
+// The caller's loop of a bench. It outlasts a failed candidate, which keeps other ranks in step.
+class BenchLoop {
+ public:
+  BenchLoop(gpt_timer timer, const std::vector<Candidate>& candidates, const BenchOptions& options)
+      : candidates_(candidates), options_(options) {
+    gpt_bench_options raw = to_c(options);
+    for (const Candidate& candidate : candidates) {
+      if (candidate.setup && raw.batch == 0) raw.batch = 1;
+    }
+    gpt_bench handle{};
+    must(gpt_bench_create(timer, &raw, &handle));
+    bench_ = std::make_shared<Owner<gpt_bench>>(Owner<gpt_bench>(handle));
+    for (const Candidate& each : candidates) {
+      must(gpt_bench_add(handle, each.name.c_str(), each.work.bytes, each.work.flops));
+    }
+  }
+
+  Ranking run() {
+    for (auto step = sized<gpt_bench_step>();;) {
+      if (!survives(gpt_bench_next(*bench_, &step))) continue;
+      if (step.action == GPT_BENCH_DONE) break;
+      if (step.action == GPT_BENCH_REDUCE) {
+        options_.reduce(step.values, step.value_count);
+      } else {
+        take_sample(candidates_[step.candidate], step.calls);
+      }
+    }
+    Ranking ranking;
+    for (size_t index = 0; index < candidates_.size(); ++index) ranking.emplace_back(bench_, index);
+    return ranking;
+  }
+
+  [[nodiscard]] std::exception_ptr last_thrown() const noexcept { return thrown_; }
+
+ private:
+  void take_sample(const Candidate& candidate, uint32_t calls) {
+    const gpt_bench bench = *bench_;
+    if (candidate.setup && !returns(candidate.setup)) return;
+    if (!survives(gpt_bench_start(bench))) return;
+    if (returns([&] { candidate.run(calls); })) survives(gpt_bench_stop(bench));
+  }
+
+  // A command that failed on the device is the candidate's fault; any other error ends the bench.
+  bool survives(gpt_status status) {
+    if (status != GPT_ERROR_WORK_FAILED) return must(status);
+    must(gpt_bench_fail(*bench_, gpt_last_error()));
+    return false;
+  }
+
+  template <class Function>
+  bool returns(const Function& function) {
+    try {
+      function();
+      return true;
+    } catch (const std::exception& error) {
+      thrown_ = std::current_exception();
+      must(gpt_bench_fail(*bench_, error.what()));
+      return false;
+    }
+  }
+
+  const std::vector<Candidate>& candidates_;
+  const BenchOptions& options_;
+  std::shared_ptr<Owner<gpt_bench>> bench_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace detail
+
+// Times the candidates in shuffled rounds, and judges each against the first. One that throws a
+// std::exception gets GPT_VERDICT_FAILED, and the others go on.
+[[nodiscard]] inline Ranking compare(gpt_timer timer, const std::vector<Candidate>& candidates,
+                                     const BenchOptions& options = {}) {
+  return detail::BenchLoop(timer, candidates, options).run();
+}
+
+// Times one candidate. Whatever it throws comes out unchanged, with the stream free again.
+[[nodiscard]] inline Measurement bench(gpt_timer timer, Candidate candidate,
+                                       const BenchOptions& options = {}) {
+  std::vector<Candidate> only;
+  only.push_back(std::move(candidate));
+  detail::BenchLoop loop(timer, only, options);
+  Measurement measurement = loop.run().front();
+  if (loop.last_thrown()) std::rethrow_exception(loop.last_thrown());
+  if (measurement.verdict == GPT_VERDICT_FAILED) {
+    throw Error(GPT_ERROR_WORK_FAILED, measurement.error);
+  }
+  return measurement;
+}
+
+template <class Launch, class = std::invoke_result_t<Launch&>>
+[[nodiscard]] Measurement bench(gpt_timer timer, Launch&& launch,
+                                const BenchOptions& options = {}) {
+  return bench(timer, Candidate("bench", std::ref(launch)), options);
+}
+
+}  // namespace gputimer
+
+#endif
