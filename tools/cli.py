@@ -8,6 +8,7 @@ from tools import needs
 from tools.abi import write_abi_baseline
 from tools.bench import bench
 from tools.build import build
+from tools.declarations import write_declarations
 from tools.demo import demo
 from tools.gpu_check import gpu_check
 from tools.install import install
@@ -53,6 +54,11 @@ def main() -> int:
         "--only", choices=SANITIZERS
     )
     add("abi-baseline", "accept the present ABI as the baseline", lambda _: _abi_baseline())
+    add(
+        "declarations",
+        "write Rust's and Julia's raw declarations from the C headers",
+        lambda _: write_declarations(),
+    )
     add("build", "build everything in build/dev", lambda _: _build())
     add("format", "format the code in place", lambda _: reformat())
     add("lint", "check format, style and types", lambda given: lint(given.paths)).add_argument(

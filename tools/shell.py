@@ -31,8 +31,16 @@ def environment(**extra: str) -> dict[str, str]:
 
 
 def package_environment(**extra: str) -> dict[str, str]:
-    """The same, with the built Python package importable."""
-    return environment(PYTHONPATH=str(BUILD / "python"), **extra)
+    """The same, with Python, Rust and Julia set to use the development build."""
+    return environment(
+        PYTHONPATH=str(BUILD / "python"),
+        GPUTIMER_PREFIX=str(BUILD),
+        CARGO_HOME=str(DEPS / "cache" / "cargo"),
+        CARGO_TARGET_DIR=str(BUILD.parent / "cargo"),
+        # The empty entry stands for Julia's own depots, where its standard library is compiled.
+        JULIA_DEPOT_PATH=f"{BUILD.parent / 'julia'}{os.pathsep}",
+        **extra,
+    )
 
 
 def say(text: str) -> None:

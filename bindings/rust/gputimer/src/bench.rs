@@ -1,0 +1,236 @@
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, slice};
+
+use crate::error::check;
+use crate::ffi::{self, sized};
+use crate::measurement::Handle;
+use crate::{sys, Error, ErrorKind, Measurement, Ranking, Result, Timer};
+
+/// Whether a sample finds its data in the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+pub enum Cache {
+    /// It is overwritten before each sample: the default on a device that can do so.
+    Cold = sys::GPT_CACHE_COLD,
+    /// It is left alone: the default on the CPU.
+    Warm = sys::GPT_CACHE_WARM,
+}
+
+/// What a launch may return: `()`, or a `Result`, whose error fails the candidate. Nothing else is
+/// accepted, so that a launch that failed cannot pass for a fast one.
+#[diagnostic::on_unimplemented(
+    message = "a launch returns `()` or a `Result`, not `{Self}`",
+    note = "to keep CPU work from being optimized away, write `{{ black_box(work()); }}`"
+)]
+pub trait Outcome {
+    /// Why the launch failed, if it did.
+    fn failure(self) -> Option<String>;
+}
+
+impl Outcome for () {
+    #[inline]
+    fn failure(self) -> Option<String> {
+        None
+    }
+}
+
+impl<T, E: fmt::Display> Outcome for std::result::Result<T, E> {
+    fn failure(self) -> Option<String> {
+        std::hint::black_box(self).err().map(|error| error.to_string())
+    }
+}
+
+/// Work to time.
+#[must_use]
+pub struct Candidate<'a> {
+    name: String,
+    // The loop is inside, so that a batch costs one indirect call and not one for each launch.
+    run: Box<dyn FnMut(u32) -> Option<String> + 'a>,
+    setup: Option<Box<dyn FnMut() -> Option<String> + 'a>>,
+    bytes: f64,
+    flops: f64,
+}
+
+impl<'a> Candidate<'a> {
+    /// `launch` queues the work on the timer's stream, and does not wait for it.
+    pub fn new<O: Outcome>(name: impl Into<String>, mut launch: impl FnMut() -> O + 'a) -> Self {
+        let run = Box::new(move |calls| (0..calls).find_map(|_| launch().failure()));
+        Self { name: name.into(), run, setup: None, bytes: 0.0, flops: 0.0 }
+    }
+
+    /// Runs `setup`, untimed, before each call.
+    pub fn setup<O: Outcome>(self, mut setup: impl FnMut() -> O + 'a) -> Self {
+        Self { setup: Some(Box::new(move || setup().failure())), ..self }
+    }
+
+    /// What one call moves and computes, for throughput.
+    pub fn work(self, bytes: f64, flops: f64) -> Self {
+        Self { bytes, flops, ..self }
+    }
+}
+
+impl fmt::Debug for Candidate<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Candidate").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+type Reduce<'a> = Box<dyn FnMut(&mut [f64]) + 'a>;
+
+/// Times work behind a gate, which holds the stream until each sample is queued. A panic in a
+/// closure opens the gate, and goes on to the caller.
+///
+/// ```
+/// use gputimer::{Bench, Candidate, Timer};
+/// # fn launch(_tile: u32) {}
+/// let timer = Timer::new("cpu")?;
+/// let tiles = [8, 16].map(|tile| Candidate::new(format!("tile {tile}"), move || launch(tile)));
+/// let ranking = Bench::new(&timer).samples(20).compare(tiles)?;
+/// println!("{ranking}");
+/// # Ok::<(), gputimer::Error>(())
+/// ```
+#[must_use]
+pub struct Bench<'a> {
+    timer: &'a Timer,
+    options: sys::gpt_bench_options,
+    reduce: Option<Reduce<'a>>,
+}
+
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident($value:ident: $type:ty) => $field:ident = $raw:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(mut self, $value: $type) -> Self {
+            self.options.$field = $raw;
+            self
+        }
+    )*};
+}
+
+/// Zero would ask C for the default.
+fn at_least_1_ns(time: Duration) -> i64 {
+    ffi::to_ns(time).max(1)
+}
+
+impl<'a> Bench<'a> {
+    /// A bench on the timer's stream, with the defaults of `gpt_bench_options`.
+    pub fn new(timer: &'a Timer) -> Self {
+        Self { timer, options: sized!(gpt_bench_options), reduce: None }
+    }
+
+    options! {
+        /// Whether the cache is flushed before each sample.
+        cache(cache: Cache) => cache = cache as _;
+        /// Takes exactly this many samples, instead of stopping when the answer is known.
+        samples(count: u32) => samples = count;
+        /// Makes this many calls in each sample.
+        batch(calls: u32) => batch = calls;
+        /// Seeds the order of the candidates.
+        seed(seed: u32) => seed = seed;
+        /// How close to the time its 95% interval must be, where 0.01 is 1%.
+        precision(share: f64) => precision = share;
+        /// Candidates that differ by less than this share are the same.
+        tolerance(share: f64) => tolerance = share;
+        /// The least warm-up; it goes on while the time is still falling.
+        warmup(time: Duration) => warmup_ns = at_least_1_ns(time);
+        /// No round of samples begins later than this after the warm-up.
+        time_limit(time: Duration) => time_limit_ns = at_least_1_ns(time);
+        /// Stops sampling a candidate whose best call takes longer than this.
+        give_up(time: Duration) => give_up_ns = at_least_1_ns(time);
+        /// The same for one that is this many times slower than the fastest.
+        give_up_ratio(ratio: f64) => give_up_ratio = ratio;
+        /// How long the stream may be held for one sample.
+        gate_timeout(time: Duration) => gate_timeout_ns = at_least_1_ns(time);
+    }
+
+    /// For a bench that several ranks run together: `reduce` replaces each value by its maximum
+    /// over them.
+    pub fn collective(mut self, reduce: impl FnMut(&mut [f64]) + 'a) -> Self {
+        self.options.collective = 1;
+        self.reduce = Some(Box::new(reduce));
+        self
+    }
+
+    /// Times one candidate. If it fails, that is [`ErrorKind::WorkFailed`].
+    pub fn run(self, candidate: Candidate<'_>) -> Result<Measurement> {
+        let measurement = self.compare([candidate])?[0].clone();
+        match measurement.failure() {
+            Some(reason) => Err(Error::new(ErrorKind::WorkFailed, reason)),
+            None => Ok(measurement),
+        }
+    }
+
+    /// Times the candidates in shuffled rounds, and judges each against the first. One that fails
+    /// gets [`Verdict::Failed`](crate::Verdict), and the others go on.
+    pub fn compare<'c>(
+        mut self,
+        candidates: impl IntoIterator<Item = Candidate<'c>>,
+    ) -> Result<Ranking> {
+        let mut candidates: Vec<_> = candidates.into_iter().collect();
+        // Dropping it opens the gate, so an early return or a panic does too.
+        let handle = self.create(&candidates)?;
+        let mut step = sized!(gpt_bench_step);
+        loop {
+            let taken = check(unsafe { sys::gpt_bench_next(handle.0, &mut step) });
+            let taken = match (taken, step.action) {
+                (Err(error), _) => Err(error),
+                (_, sys::GPT_BENCH_DONE) => {
+                    return Ranking::new(&Arc::new(handle), candidates.len())
+                }
+                (_, sys::GPT_BENCH_REDUCE) => {
+                    let reduce = self.reduce.as_mut().expect("only a collective bench reduces");
+                    // SAFETY: the values last until the next call on this bench.
+                    reduce(unsafe {
+                        slice::from_raw_parts_mut(step.values, step.value_count as _)
+                    });
+                    Ok(())
+                }
+                _ => take_sample(&handle, &mut candidates[step.candidate as usize], step.calls),
+            };
+            match taken {
+                Err(error) if error.kind() == ErrorKind::WorkFailed => {
+                    let reason = ffi::c_string(error.to_string().replace('\0', "\\0"))?;
+                    check(unsafe { sys::gpt_bench_fail(handle.0, reason.as_ptr()) })?;
+                }
+                other => other?,
+            }
+        }
+    }
+
+    fn create(&self, candidates: &[Candidate<'_>]) -> Result<Handle> {
+        let mut options = self.options;
+        if options.batch == 0 && candidates.iter().any(|candidate| candidate.setup.is_some()) {
+            options.batch = 1;
+        }
+        let mut handle = Handle(sys::gpt_bench { id: 0 });
+        check(unsafe { sys::gpt_bench_create(self.timer.raw, &options, &mut handle.0) })?;
+        for each in candidates {
+            let name = ffi::c_string(each.name.as_str())?;
+            check(unsafe { sys::gpt_bench_add(handle.0, name.as_ptr(), each.bytes, each.flops) })?;
+        }
+        Ok(handle)
+    }
+}
+
+fn take_sample(handle: &Handle, candidate: &mut Candidate<'_>, calls: u32) -> Result<()> {
+    let succeeded = |failure: Option<String>| {
+        failure.map_or(Ok(()), |reason| Err(Error::new(ErrorKind::WorkFailed, reason)))
+    };
+    succeeded(candidate.setup.as_mut().and_then(|setup| setup()))?;
+    check(unsafe { sys::gpt_bench_start(handle.0) })?;
+    succeeded((candidate.run)(calls))?;
+    check(unsafe { sys::gpt_bench_stop(handle.0) })
+}
+
+impl fmt::Debug for Bench<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Bench").field("options", &self.options).finish_non_exhaustive()
+    }
+}
+
+impl Timer {
+    /// Times `launch` with the default options. [`Bench`] has the rest.
+    pub fn bench<O: Outcome>(&self, launch: impl FnMut() -> O) -> Result<Measurement> {
+        Bench::new(self).run(Candidate::new("bench", launch))
+    }
+}
