@@ -1,0 +1,38 @@
+"""
+    trace(f, path)
+
+Calls `f()`, and streams the regions of every timer to a file for Perfetto meanwhile. `{rank}`,
+`{pid}` and `{host}` in the path are filled in. A process has one trace at a time.
+"""
+function trace(f, path::AbstractString)
+    succeeded(C.gpt_trace_start(path))
+    try
+        return f()
+    finally
+        with_progress(C.gpt_trace_stop)
+    end
+end
+
+"Times `barrier()`, a barrier of all ranks, so that `GPUTimer.merge_traces` can align their hosts."
+function sync_trace(barrier)
+    before_ns = now_ns()
+    barrier()
+    succeeded(C.gpt_trace_sync(before_ns, now_ns()))
+    return nothing
+end
+
+"""
+    GPUTimer.merge_traces(paths, merged)
+
+Joins traces into one timeline. Gives a `gpt_trace_alignment` as a named tuple.
+"""
+function merge_traces(paths::AbstractVector{<:AbstractString}, merged::AbstractString)
+    texts = String.(paths)
+    pointers = [Ptr{Cchar}(Base.unsafe_convert(Cstring, text)) for text in texts]
+    alignment = GC.@preserve texts output(C.gpt_trace_alignment) do out
+        with_progress() do progress, context
+            C.gpt_trace_merge(pointers, length(pointers), merged, progress, context, out)
+        end
+    end
+    return named_tuple(alignment)
+end

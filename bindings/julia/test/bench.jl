@@ -1,0 +1,56 @@
+# A stalled host does not lose the gate, and no deadline cuts the samples short.
+const STEADY = (samples = 20, warmup = 0, gate_timeout = 60)
+
+@testset "a measurement is exact, and outlives its timer" begin
+    timer, stream = scripted()
+    measurement = GPUTimer.@bench timer samples = 20 gate_timeout = 60 advance(stream, 250_000)
+    close(timer)
+    GC.gc()
+    @test measurement.samples_ns == fill(250e3, 20)
+    @test (measurement.ns, measurement.cache, measurement.flags) == (250e3, :cold, [])
+    @test occursin("250", shown(measurement))
+end
+
+@testset "setup runs untimed before every call" begin
+    timer, stream = scripted()
+    ahead = Ref(0)
+    move(by, ns) = (ahead[] += by; advance(stream, ns))
+    setup() = move(1, 1000)
+    measurement = bench(() -> move(-1, 10), timer; setup, cache = :warm, STEADY...)
+    @test (ahead[], measurement.ns) == (0, 10)
+end
+
+@testset "an exception leaves bench unchanged, and opens the gate" begin
+    timer, stream = scripted()
+    @test_throws DivideError bench(() -> is_held(stream) && throw(DivideError()), timer; STEADY...)
+    @test !is_held(stream)
+    interrupted() = is_held(stream) && throw(InterruptException())
+    @test_throws InterruptException compare(timer, "interrupted" => interrupted; STEADY...)
+    @test !is_held(stream)
+end
+
+@testset "compare goes on past candidates that fail on the host or the device" begin
+    timer, stream = scripted()
+    ranking = compare(
+        timer,
+        "old" => () -> advance(stream, 400_000),
+        "throws" => () -> error("no such tile"),
+        "faults" => () -> fail_work(stream),
+        Candidate(() -> advance(stream, 100_000), "new"; bytes = 5e5);
+        STEADY...,
+    )
+    @test [each.verdict for each in ranking] == [:same, :failed, :failed, :faster]
+    @test (ranking["new"].ratio, ranking["new"].rank, ranking[4].bytes_per_second) == (0.25, 1, 5e9)
+    @test ranking["throws"].error == "no such tile"
+    @test occursin("faster", shown(ranking))
+    @test occursin("\"benchmarks\"", GPUTimer.format(ranking, :json))
+end
+
+@testset "a collective bench shares every sample, and one that sees no work is flagged" begin
+    timer, _ = scripted()
+    shared = Ref(0)
+    reduce(values) = shared[] += !isempty(values)
+    measurement = bench(() -> nothing, timer; reduce, STEADY...)
+    @test shared[] > 20
+    @test :no_work in measurement.flags
+end
