@@ -8,7 +8,7 @@ from pathlib import Path
 from tools import needs
 from tools.build import build
 from tools.install import install
-from tools.shell import BUILD, ROOT, run, say
+from tools.shell import BUILD, ROOT, package_environment, run, say
 
 NATIVE_PATTERNS = ("*.c", "*.cpp", "*.cu", "*.h", "*.hip", "*.hpp")
 
@@ -20,11 +20,16 @@ def _files(*patterns: str) -> list[str]:
     return [name for name in listing.splitlines() if (ROOT / name).exists()]
 
 
+def _cargo(*words: str) -> None:
+    run("cargo", *words, env=package_environment(RUSTDOCFLAGS="--deny warnings"), quiet=True)
+
+
 def reformat() -> None:
     install(needs.LINT)
     run("clang-format-14", "-i", *_files(*NATIVE_PATTERNS))
     run("ruff", "check", "--quiet", "--fix-only", ".", "dev")
     run("ruff", "format", "--quiet", ".", "dev")
+    _cargo("fmt", "--all")
 
 
 def lint(only: list[str]) -> None:
@@ -36,6 +41,10 @@ def lint(only: list[str]) -> None:
     run("ruff", "check", ".", "dev")
     run("mypy")
     build()
+    say("rustfmt, clippy and rustdoc")
+    _cargo("fmt", "--all", "--check")
+    _cargo("clippy", "--workspace", "--all-targets", "--", "--deny", "warnings")
+    _cargo("doc", "--no-deps")
     say("clang-tidy")
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     compiled = {Path(command["file"]) for command in commands}

@@ -42,6 +42,7 @@ TEST = BUILD + Needs(
         "git",
         "glslang-tools",
         "libamdhip64-dev",
+        "libbenchmark-dev",
         "libopenmpi-dev",
         "libvulkan-dev",
         "mesa-opencl-icd",
@@ -63,6 +64,7 @@ TEST = BUILD + Needs(
     conda={
         "catch2": "catch2=3.6.0",
         "intel": "dpcpp_impl_linux-64=2025.3.2",
+        "julia": "julia=1.12.5",
     },
     # The release for that DPC++, whose runtime it uses in place of a second copy.
     bare_pypi={"dpctl": "dpctl==0.21.1"},

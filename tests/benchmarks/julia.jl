@@ -1,0 +1,61 @@
+# Each feature from Julia beside the same from C. bench_julia.py runs it.
+
+using GPUTimer
+using GPUTimer.C: gpt_timer
+
+const LOOPS = joinpath(ENV["GPUTIMER_BUILD_DIR"], "test-modules", "libc_loops.so")
+const CALLS = 20_000
+
+@noinline function repeat_call(body::F, calls) where {F}
+    for _ in 1:calls
+        Base.donotdelete(body())
+    end
+end
+
+# Times two loops of `calls` calls in alternating rounds, and prints a row of harness.hpp.
+function row(operation, calls, body, peer, peer_loop, target = "")
+    rounds = [(@elapsed(repeat_call(body, calls)), @elapsed(peer_loop())) for _ in 1:41]
+    ours, theirs = (sort(getindex.(rounds, side))[21] * 1e9 / calls for side in 1:2)
+    println(join(("row", "Julia: $operation", ours, peer, theirs, "ns", target), '\t'))
+end
+
+function main()
+    timer = DeviceTimer("cpu")
+    point, watch = Point(timer), Stopwatch(timer)
+    function against_c(body, operation, feature, calls, target = "")
+        in_c() = @ccall LOOPS.c_loop(feature::Cstring, timer::gpt_timer, calls::Int64)::Cvoid
+        row(operation, calls, body, "from C", in_c, target)
+    end
+    one_record() = record!(point)
+    one_region() = @region timer "step" nothing
+    clock() = repeat_call(time_ns, CALLS)
+
+    against_c(one_record, "record, CPU", "record", CALLS, "<= +3")
+    against_c(one_region, "region, CPU", "region", CALLS, "<= +3")
+    wait(@async against_c(one_region, "region in another task, CPU", "region", CALLS, "<= +3"))
+    row("record, CPU", CALLS, one_record, "time_ns", clock)
+    row("region, CPU", CALLS, one_region, "time_ns", clock)
+    count = @allocations (repeat_call(one_record, CALLS); repeat_call(one_region, CALLS))
+    println("row\tJulia: records and regions\t$count\tnone\t0\tallocations\t<= +0")
+
+    against_c(() -> elapsed_ns(stop!(start!(watch))), "stopwatch, CPU", "stopwatch", CALLS)
+    against_c(() -> timestamp_ns(record!(point)), "record and timestamp, CPU", "timestamp", CALLS)
+    against_c(() -> close(DeviceTimer("cpu")), "create a timer, CPU", "timer", 1000)
+    trace(joinpath(mktempdir(), "trace.json")) do
+        against_c(one_region, "traced region, CPU", "region", 2000)
+    end
+
+    foreach(name -> end_region(begin_region(timer, string(name))), 2:1000)
+    against_c(() -> collect(report(timer)), "report and read 1,000 rows", "report", 1)
+    against_c("take and merge two such reports", "merge", 1) do
+        merge(report(timer), report(timer))
+    end
+
+    options, idle = (samples = 100, batch = 1, warmup = 0), Returns(nothing)
+    against_c(() -> bench(idle, timer; options...), "bench, 100 empty samples", "bench", 5)
+    against_c("compare, 100 empty rounds", "compare", 5) do
+        compare(timer, "a" => idle, "b" => idle; options...)
+    end
+end
+
+main()

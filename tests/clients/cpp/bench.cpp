@@ -1,0 +1,83 @@
+#include "tests/clients/cpp/fixture.hpp"
+
+using namespace gputimer;
+
+namespace {
+
+// A stalled host does not lose the gate, and no deadline cuts the samples short.
+BenchOptions steady() {
+  BenchOptions options;
+  options.samples = 20;
+  options.warmup = 1ns;
+  options.gate_timeout = 60s;
+  return options;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Scripted, "bench times a lambda, and the result outlives its timer") {
+  const auto move_only = [this, ns = std::make_unique<int>(250'000)] { stream.advance(*ns); };
+  const Measurement measurement = bench(timer, move_only, steady());
+  timer = Timer();
+  CHECK(measurement.time() == 250us);
+  CHECK(measurement.sample_count == 20);
+  CHECK(measurement.samples_ns[19] == 250'000);
+  CHECK(prints(measurement, "250"));
+}
+
+TEST_CASE_METHOD(Scripted, "setup runs untimed before every call") {
+  int ahead = 0;
+  const auto setup = [&] {
+    ++ahead;
+    stream.advance(1'000'000);
+  };
+  const auto launch = [&] {
+    --ahead;
+    stream.advance(10);
+  };
+  BenchOptions options = steady();
+  options.cache = GPT_CACHE_WARM;
+  const Measurement measurement = bench(timer, {"short", launch, {}, setup}, options);
+  CHECK(ahead == 0);
+  CHECK(measurement.time() == 10ns);
+}
+
+TEST_CASE_METHOD(Scripted, "an exception leaves bench unchanged, and opens the gate") {
+  const auto throwing = [this](auto thrown) {
+    return [this, thrown] {
+      if (stream.end().held()) throw thrown;  // NOLINT(misc-throw-by-value-catch-by-reference)
+    };
+  };
+  CHECK_THROWS_AS(bench(timer, throwing(std::range_error("no")), steady()), std::range_error);
+  CHECK_FALSE(stream.end().held());
+  CHECK_THROWS_AS(bench(timer, throwing(7), steady()), int);
+  CHECK_FALSE(stream.end().held());
+}
+
+TEST_CASE_METHOD(Scripted, "compare goes on past candidates that fail on the host or the device") {
+  const auto faulting = [this] { context.fail(scripted::Call::poll, GPT_ERROR_WORK_FAILED); };
+  const Ranking ranking = compare(timer,
+                                  {{"old", work(400us)},
+                                   {"throws", [] { throw std::runtime_error("no such tile"); }},
+                                   {"faults", faulting},
+                                   {"new", work(100us), {.bytes = 5e5}}},
+                                  steady());
+  CHECK(ranking["new"].verdict == GPT_VERDICT_FASTER);
+  CHECK(ranking["new"].ratio == 0.25);
+  CHECK(ranking["new"].bytes_per_second == 5e9);
+  CHECK(ranking[1].error == std::string("no such tile"));
+  CHECK(ranking["faults"].verdict == GPT_VERDICT_FAILED);
+  CHECK_THROWS_AS(ranking["other"], std::out_of_range);
+  CHECK(prints(ranking, "faster"));
+  CHECK(prints(format(ranking, GPT_BENCH_AS_JSON), "\"benchmarks\""));
+  CHECK(status_thrown_by([&] { return bench(timer, faulting, steady()); }) ==
+        GPT_ERROR_WORK_FAILED);
+}
+
+TEST_CASE_METHOD(Scripted, "a collective bench shares every sample") {
+  size_t shared = 0;
+  BenchOptions options = steady();
+  options.reduce = [&](double* /*values*/, size_t count) { shared += count != 0 ? 1 : 0; };
+  CHECK(bench(timer, work(1ms), options).time() == 1ms);
+  CHECK(shared > 20);
+}
