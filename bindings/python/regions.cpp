@@ -21,6 +21,8 @@ struct Region {
   std::string_view name_bytes;
   // The tuple (stream, parent, bytes, flops); null if none was given.
   PyObject* options;
+  // Keeps a framework's current stream alive, since the region ends where it began. May be null.
+  PyObject* followed_stream;
 };
 
 PyTypeObject region_type;
@@ -68,7 +70,7 @@ Region& open_region(py::handle object) {
   gpt_region_options options{};
   options.size = sizeof options;
   options.task = task;
-  if (const std::optional<void*> stream = stream_now(timer, given(0))) {
+  if (const std::optional<void*> stream = stream_now(timer, given(0), &region.followed_stream)) {
     options.flags = GPT_REGION_ON_STREAM;
     options.stream = *stream;
   }
@@ -123,6 +125,7 @@ void destroy(PyObject* self) noexcept {
   auto& region = as<Region>(self);
   // Left open, it would adopt every later region; ended now, it would show a made-up time.
   if (region.is_open) gpt_region_abandon(region.handle);
+  Py_XDECREF(region.followed_stream);
   Py_XDECREF(region.options);
   Py_DECREF(region.name);
   Py_DECREF(region.timer);
@@ -135,6 +138,7 @@ py::object new_region(PyObject* timer, py::object name, py::object options) {
   if (!memory) throw std::bad_alloc();
   auto& region = *static_cast<Region*>(memory);
   region.is_open = false;
+  region.followed_stream = nullptr;
   region.timer = Py_NewRef(timer);
   region.name = name.release().ptr();
   region.name_bytes = bytes;

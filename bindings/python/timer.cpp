@@ -146,8 +146,8 @@ gpt_timer_info info_of(const Timer& timer) {
   return info;
 }
 
-std::optional<void*> stream_now(Timer& timer, py::handle stream) {
-  if (stream.is_none()) return stream_now(timer);
+std::optional<void*> stream_now(Timer& timer, py::handle stream, PyObject** keeps) {
+  if (stream.is_none()) return stream_now(timer, keeps);
   return to_address(targets().attr("stream_address")(stream, device_of(info_of(timer))));
 }
 

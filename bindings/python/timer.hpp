@@ -34,13 +34,19 @@ inline void* to_address(py::handle number) {
 }
 
 // The stream to pass to an _on call right now. Nothing means the timer's own, and the plain call.
-inline std::optional<void*> stream_now(const Timer& timer) {
+// A caller that will use the stream again later passes `keeps`, for a reference that holds it
+// alive.
+inline std::optional<void*> stream_now(const Timer& timer, PyObject** keeps = nullptr) {
   if (!timer.current_stream) return std::nullopt;
-  return to_address(owned(PyObject_CallNoArgs(timer.current_stream)));
+  // Another thread may close the timer during the call.
+  const auto ask = py::reinterpret_borrow<py::object>(timer.current_stream);
+  const py::object address = owned(PyObject_CallNoArgs(ask.ptr()));
+  if (keeps) Py_XSETREF(*keeps, Py_NewRef(address.ptr()));
+  return to_address(address);
 }
 
 // The same where the user may have named a `stream`: None, a framework's object or an address.
-std::optional<void*> stream_now(Timer& timer, py::handle stream);
+std::optional<void*> stream_now(Timer& timer, py::handle stream, PyObject** keeps = nullptr);
 
 // Records on what stream_now gave.
 inline void record(gpt_point point, std::optional<void*> stream) {

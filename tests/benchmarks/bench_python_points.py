@@ -41,19 +41,27 @@ def opencl_interval():
     context = cl.Context(platform.get_devices()[:1])
     queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
     names = {"timer": gputimer.Timer(queue), "queue": queue, "marker": cl.enqueue_marker}
-    for style, ours in {
-        "points": "a = timer.record(); b = timer.record(); timer.elapsed_ns(a, b)",
-        "stopwatch": "with timer: pass\ntimer.ns",
-    }.items():
-        compare(
-            f"Python OpenCL interval, {style}",
-            ours,
-            "pyopencl's marker pair and reads",
-            "a = marker(queue); b = marker(queue); b.wait(); b.profile.end - a.profile.end",
-            names=names,
-            calls=500,
-            target="<= 0.5",
-        )
+    peer = "pyopencl's marker pair and reads"
+    # Most of this one is the wait for PoCL's worker thread, which both sides share.
+    compare(
+        "Python OpenCL interval, read at once",
+        "a = timer.record(); b = timer.record(); timer.elapsed_ns(a, b)",
+        peer,
+        "a = marker(queue); b = marker(queue); b.wait(); b.profile.end - a.profile.end",
+        names=names,
+        calls=500,
+        target="<= 0.5",
+    )
+    later = "pairs = [({0}, {0}) for _ in range(100)]\npairs[-1][1].wait()\nfor a, b in pairs: {1}"
+    compare(
+        "Python OpenCL, 100 intervals read afterwards",
+        later.format("timer.record()", "timer.elapsed_ns(a, b)"),
+        peer,
+        later.format("marker(queue)", "b.profile.end - a.profile.end"),
+        names=names,
+        calls=5,
+        target="<= 0.5",
+    )
 
 
 def import_time():

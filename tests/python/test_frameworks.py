@@ -123,6 +123,21 @@ def test_a_stream_lives_as_long_as_its_timer_or_a_point_of_it(sim):
 
 
 @simulated("cuda")
+def test_a_region_keeps_the_current_stream_that_it_must_end_on(sim):
+    cupy, timer = import_cupy(sim), Timer("cuda")
+    with cupy.cuda.Stream() as stream:
+        region = timer.begin("step")
+    alive = weakref.ref(stream)
+    del stream
+    timer.record()
+    assert alive() is not None
+    region.end()
+    assert timer.report()["step"].count == 1
+    del region
+    assert alive() is None
+
+
+@simulated("cuda")
 def test_adopted_events_are_kept_alive(sim):
     cupy = import_cupy(sim)
     stream = cupy.cuda.Stream()
