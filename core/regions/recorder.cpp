@@ -180,6 +180,7 @@ void Recorder::count_samples() noexcept {
   Step* const step = contents_->step.get();
   for (const Sample& sample : samples) {
     const auto ticks = static_cast<int64_t>(sample.end_ticks - sample.begin_ticks);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negatives are dropped, and llround is a call.
     const auto ns = static_cast<int64_t>(static_cast<double>(ticks) * tick_ns + 0.5);
     sample.node->count(ticks < 0 ? -1 : ns, ns, {}, step);
   }

@@ -7,7 +7,7 @@
 
 namespace gpt {
 
-Report parse_report(std::string_view json);
+Report parse_report(std::string_view text);
 // A saved report, or the summary of a trace.
 Report load_report(const std::string& path, Progress progress);
 

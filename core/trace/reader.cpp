@@ -39,7 +39,7 @@ void parse_arguments(JsonReader& json, ParsedEvent::Arguments& into) {
 
 double parse_time(JsonReader& json) {
   const double us = json.real();
-  if (std::abs(us) > latest_ns / 1000.0) json.refuse("a time is out of range");
+  if (std::abs(us) > static_cast<double>(latest_ns) / 1000) json.refuse("a time is out of range");
   return us;
 }
 
