@@ -122,7 +122,7 @@ void complete_trace_at_exit() noexcept {
       if (book.has_command_buffers()) book.abandon_pending();
     });
     drain_into_trace(patience_ns.exchange(0), {});
-  } catch (const std::exception&) {
+  } catch (...) {
     trace::note_lost_event(trace::running());
   }
 }
