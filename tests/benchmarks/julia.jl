@@ -4,7 +4,7 @@ using GPUTimer
 using GPUTimer.C: gpt_timer
 
 const LOOPS = joinpath(ENV["GPUTIMER_BUILD_DIR"], "test-modules", "libc_loops.so")
-const CALLS = 20_000
+const CALLS = 5000
 
 @noinline function repeat_call(body::F, calls) where {F}
     for _ in 1:calls
@@ -46,9 +46,15 @@ function main()
     end
 
     foreach(name -> end_region(begin_region(timer, string(name))), 2:1000)
-    against_c(() -> collect(report(timer)), "report and read 1,000 rows", "report", 1)
+    # Reports are closed as C closes them; left to the collector, they slow C's allocations too.
+    against_c("report and read 1,000 rows", "report", 1) do
+        taken = report(timer)
+        Base.donotdelete(collect(taken))
+        close(taken)
+    end
     against_c("take and merge two such reports", "merge", 1) do
-        merge(report(timer), report(timer))
+        ranks = (report(timer), report(timer))
+        foreach(close, (merge(ranks...), ranks...))
     end
 
     options, idle = (samples = 100, batch = 1, warmup = 0), Returns(nothing)

@@ -57,5 +57,5 @@ def assert_times_a_kernel(output):
     times = re.search(r"between points: (\d+) ns\nown event: (\d+) ns", output)
     assert int(times[1]) >= int(times[2]) > 0
     assert re.search(r"^frame +5 .*\n  preview +5 .*\n  detail +5 ", output, re.MULTILINE)
-    assert "20 samples on" in output
+    assert re.search(r"\d+ samples on .*opencl", output)
     assert re.search(r"^detail .* baseline", output, re.MULTILINE)

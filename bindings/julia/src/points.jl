@@ -83,7 +83,7 @@ waits; without `wait`, a pending point gives `nothing`.
 
 When the device reached the point, on the clock of `GPUTimer.now_ns`; `nothing` while it is pending.
 """
-function timestamp_ns(point::Point)
+@inline function timestamp_ns(point::Point)
     ns, error_ns = Ref{Int64}(), Ref{Int64}()
     succeeded(C.gpt_timestamp_ns(point, ns, error_ns)) || return nothing
     return (; ns = ns[], error_ns = error_ns[])
@@ -113,12 +113,12 @@ end
 Stopwatch(timer::DeviceTimer) = Stopwatch(Point(timer), Point(timer))
 
 "Marks a stopwatch's start, and forgets its last stop. Never waits."
-start!(watch::Stopwatch) = (empty!(watch.stop); record!(watch.start); watch)
+@inline start!(watch::Stopwatch) = (empty!(watch.stop); record!(watch.start); watch)
 
 "Marks a stopwatch's stop. Never waits."
-stop!(watch::Stopwatch) = (record!(watch.stop); watch)
+@inline stop!(watch::Stopwatch) = (record!(watch.stop); watch)
 
-elapsed_ns(watch::Stopwatch; wait::Bool = true) = elapsed_ns(watch.start, watch.stop; wait)
+@inline elapsed_ns(watch::Stopwatch; wait::Bool = true) = interval_ns(watch.start, watch.stop, wait)
 
 Base.show(io::IO, watch::Stopwatch) = print(io, "Stopwatch(", watch.start, ", ", watch.stop, ")")
 

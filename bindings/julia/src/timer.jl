@@ -34,16 +34,15 @@ function DeviceTimer(f, device::AbstractString, stream...; owner = nothing)
     end
 end
 
-const STREAM_PACKAGES = (
-    cuda = ("CUDA", "stream.handle"),
-    hip = ("AMDGPU", "stream.stream"),
-)
-
 # A timer on the default stream would miss the work of these packages, and read a few microseconds.
 function default_stream(device)
-    backend = Symbol(lowercase(strip(first(split(device, ':')))))
-    package, handle = get(STREAM_PACKAGES, backend, ("", ""))
-    any(loaded -> nameof(loaded) == Symbol(package), Base.loaded_modules_array()) || return C_NULL
+    occursin(r"^\s*cuda"i, device) && refuse_if_loaded(:CUDA, device, "stream.handle")
+    occursin(r"^\s*hip"i, device) && refuse_if_loaded(:AMDGPU, device, "stream.stream")
+    return C_NULL
+end
+
+function refuse_if_loaded(package, device, handle)
+    any(loaded -> nameof(loaded) == package, Base.loaded_modules_array()) || return
     throw(ArgumentError(
         "$package.jl does not use the default stream; after `stream = $package.stream()`, write " *
         "`DeviceTimer($(repr(device)), $handle; owner = stream)`, or pass C_NULL if you mean it",
