@@ -146,6 +146,18 @@ SIMULATED_CASE("after a reset old timers say so, touch nothing dead, and new one
   CHECK(Pair(numbered(0)).time(nullptr, 12 * us) == 12 * us);
 }
 
+// As cudaDeviceReset leaves a thread, and before CUDA 12, cudaSetDevice.
+SIMULATED_CASE("a first timer works while the thread's primary context is inactive") {
+  ONLY_IF(is_cuda());
+  void* const primary = gpusim_primary_context(1);
+  gpusim_set_current(primary);
+  gpusim_context_destroy(primary);
+  const Pair pair(GENERATE("cuda", "cuda:1"));
+  CHECK(pair.timer.info().ordinal == 1);
+  CHECK(pair.time(nullptr, 13 * us) == 13 * us);
+  CHECK(gpusim_current() == primary);
+}
+
 SIMULATED_CASE("an idle device is not reused for a new context at its dead one's address") {
   ONLY_IF(is_cuda());
   void* const first = gpusim_context_create(0);

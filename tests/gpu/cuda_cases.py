@@ -151,7 +151,7 @@ def a_reset_ends_old_timers_and_not_new_ones(cu):
     cu.DevicePrimaryCtxReset(0)
     with pytest.raises(gputimer.Error, match="reset"):
         old.record()
-    cu.CtxSetCurrent(cu.DevicePrimaryCtxRetain(OUT, 0))
+    # The inactive context is still current, and the new timer brings it back.
     assert_times_work(cu, gputimer.Timer("cuda"), None)
     for record in (old.record, lambda: on_another_thread(old.record)):
         with pytest.raises(gputimer.Error, match="reset"):

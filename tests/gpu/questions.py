@@ -79,6 +79,7 @@ def after_a_reset(cu):
     calls, old_id = event_calls(cu), cu.CtxGetId(None, OUT)
     cu.DevicePrimaryCtxReset(0)
     yield "the current context's device", cu.code("CtxGetDevice", OUT)
+    yield "its API version", cu.code("CtxGetApiVersion", cu.primary, OUT)
     yield "its id", calls["context's id"]()
     yield "the address is kept", cu.DevicePrimaryCtxRetain(OUT, 0) == cu.primary
     cu.CtxSetCurrent(cu.DevicePrimaryCtxRetain(OUT, 0))

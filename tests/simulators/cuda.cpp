@@ -71,8 +71,22 @@ Context& live_current(Machine& machine) {
   return *context;
 }
 
+// An inactive primary context still names its device, as cudaGetDevice does after a reset.
 CUresult cuCtxGetDevice(CUdevice* device) {
-  CALL { *device = live_current(machine).device; };
+  CALL {
+    const Context* context = machine.current_or_null();
+    *device = context && context->primary ? context->device : live_current(machine).device;
+  };
+}
+
+CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version) {
+  CALL {
+    const auto* context = reinterpret_cast<Context*>(handle);
+    if (context->id == 0 && !context->primary)
+      machine.violate("the context is destroyed", context_destroyed);
+    require(context->id != 0, invalid_context);
+    *version = 3020;
+  };
 }
 
 CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
@@ -258,6 +272,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned /*grid_x*/, unsigned /*gri
 }  // namespace entry
 
 const Symbol module_symbols[] = {
+    SYMBOL(cuCtxGetApiVersion, 3020),
     SYMBOL(cuCtxGetCurrent, 4000),
     SYMBOL_UNTIL(cuCtxGetDevice, 2000, 13000),
     SYMBOL(cuCtxGetId, 12000),

@@ -79,7 +79,14 @@ Result Driver::default_place(int32_t ordinal, events::Place* out) noexcept {
   const Result found = current_ordinal(&out->ordinal);
   if (found.status == GPT_ERROR_DEVICE_LOST && ordinal >= 0) return primary_place(ordinal, out);
   GPT_TRY(found);
-  return ordinal < 0 || ordinal == out->ordinal ? ok : primary_place(ordinal, out);
+  if (ordinal >= 0 && ordinal != out->ordinal) return primary_place(ordinal, out);
+
+  // cudaDeviceReset, and cudaSetDevice before CUDA 12, leave an inactive primary context current.
+  unsigned version = 0;
+  const CUresult code = CtxGetApiVersion(current, &version);
+  if (code == CUDA_ERROR_INVALID_CONTEXT || code == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+    return primary_place(out->ordinal, out);
+  return check(code, "cuCtxGetApiVersion");
 }
 
 Result Driver::place_of(void* stream, events::Place* out) const noexcept {

@@ -21,6 +21,7 @@
   entry(DeviceGetName, 2000)                     \
   entry(DevicePrimaryCtxGetState, 7000)          \
   entry(DevicePrimaryCtxRetain, 7000)            \
+  entry(CtxGetApiVersion, 3020)                  \
   entry(CtxGetCurrent, 4000)                     \
   entry(CtxGetDevice, 2000)                      \
   entry(CtxPopCurrent, 4000)                     \
