@@ -51,6 +51,8 @@ constexpr Meaning meanings[] = {
     {714, 719, GPT_ERROR_DEVICE_LOST, faulted},
     {721, 721, GPT_ERROR_DEVICE_LOST, faulted},
     {801, 801, GPT_ERROR_UNSUPPORTED, "this device or driver cannot do that; update the driver"},
+    {802, 802, GPT_ERROR_BACKEND_UNAVAILABLE,
+     "the GPUs are not ready; on a machine with NVSwitch, start nvidia-fabricmanager"},
     {803, 804, GPT_ERROR_BACKEND_UNAVAILABLE, mismatched},
     {810, 810, GPT_ERROR_DEVICE_LOST, faulted},
     {900, 908, GPT_ERROR_CAPTURING,
