@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gputimer._errors import make_error
-from gputimer._natives import cupy_backend, torch_backend
+from gputimer._natives import cupy_backend, jax_error, torch_backend
 
 # 0, 1 and 2 are the null, legacy and per-thread default streams.
 _LAST_DEFAULT_STREAM = 2
@@ -72,6 +72,12 @@ def torch_device(backend: str) -> int | None:
     return torch.current_device() if torch and torch.backend == backend else None
 
 
+def _jax_has_a_gpu() -> bool:
+    """Importing JAX starts nothing, and other packages do. Its public calls would start it."""
+    started = getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", ())
+    return "cuda" in started or "rocm" in started
+
+
 class Follower:
     """The current stream of one device. A framework may be imported after the timer is made."""
 
@@ -88,6 +94,9 @@ class Follower:
         for name in self._awaited:
             if name in sys.modules:
                 self._join(name)
+        # JAX programs often import PyTorch, and use it only to load data.
+        if not self._frameworks and _jax_has_a_gpu():
+            raise jax_error()
         ordinal, chosen = self._ordinal, 0
         for _, current_device, current_stream in self._frameworks:
             if not self._numbered and current_device() != ordinal:

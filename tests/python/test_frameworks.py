@@ -181,6 +181,21 @@ def test_a_record_under_graph_capture_is_refused_and_the_capture_survives(sim):
 
 
 @simulated("cuda")
+def test_jax_is_refused_where_pytorch_only_loads_its_data(sim):
+    torch = import_torch(sim)
+    torch.cuda.is_initialized = lambda: False
+    sys.modules["jax"] = types.ModuleType("jax")
+    bridge = sys.modules["jax._src.xla_bridge"] = types.SimpleNamespace(_backends={"cpu": None})
+    timer = Timer("cuda")
+    timer.start()
+    bridge._backends["cuda"] = None
+    with pytest.raises(gputimer.UnsupportedError, match="JAX hides its stream"):
+        timer.stop()
+    torch.cuda.is_initialized = lambda: True
+    assert sim.time_250_us(timer, None) == 250
+
+
+@simulated("cuda")
 def test_jax_is_refused_and_not_timed_on_an_idle_stream(sim):
     sys.modules["jax"] = types.ModuleType("jax")
     for target in ("cuda", type("Device", (), {"__module__": "jaxlib._jax"})()):
