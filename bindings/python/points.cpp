@@ -130,8 +130,13 @@ struct Timestamp {
 template <int64_t Timestamp::*field>
 py::object timestamp(Point& point) {
   Timestamp found;
-  while (!check(gpt_timestamp_ns(point.handle, &found.ns, &found.error_ns))) {
-    wait_for(point.handle, -1);
+  const auto read = [&] { return gpt_timestamp_ns(point.handle, &found.ns, &found.error_ns); };
+  // A point that has been reached may still be waiting for the device's first anchor.
+  if (!check(read())) {
+    wait_interruptibly([&](int64_t timeout_ns) {
+      const gpt_status status = gpt_wait(point.handle, timeout_ns);
+      return status == GPT_OK ? read() : status;
+    });
   }
   return py::int_(found.*field);
 }
