@@ -46,6 +46,8 @@ class GpuCheck:
             GPUTIMER_BUILD_DIR=str(FOLDER),
             PYTHONPATH=str(FOLDER / "python"),
             PYTHONUNBUFFERED="1",
+            # Such a machine has many plug-ins, and some import a framework.
+            PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
         )
         # Under CI, a missing runtime of some other backend would count as a failure.
         self.env.pop("CI", None)
@@ -57,7 +59,9 @@ class GpuCheck:
         began = time.monotonic()
         verdict, output = self._run(command, min(limit, self.deadline - began))
         if verdict == "passed" and (skips := re.search(r"\d+ skipped", output)):
-            verdict += f", with {skips[0]}"
+            # The tests skip when they find no GPU, which here means that nothing was proved.
+            proved = self.simulate or re.search(r"\d+ passed", output)
+            verdict = f"passed, with {skips[0]}" if proved else "FAILED: every test was skipped"
         self.steps.append(Step(title, verdict, time.monotonic() - began, output))
         # After every step, so that a machine that is taken away leaves what was learned.
         self.report.parent.mkdir(parents=True, exist_ok=True)

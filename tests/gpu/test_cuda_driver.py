@@ -31,8 +31,10 @@ def simulator():
 
 @pytest.fixture(scope="module")
 def gpu():
-    if run(os.environ, "cuda_driver.py").returncode != 0:
-        pytest.skip("there is no NVIDIA GPU")
+    started = run(os.environ, "cuda_driver.py")
+    if started.returncode != 0:
+        reason = started.stdout.strip().rpartition("\n")[2]
+        pytest.skip(f"there is no NVIDIA GPU ({reason})")
     return os.environ
 
 

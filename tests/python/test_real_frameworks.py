@@ -1,11 +1,12 @@
-"""Real PyTorch and CuPy on a real GPU. ./dev gpu-check runs these."""
+"""The real frameworks on a real GPU. ./dev gpu-check runs these."""
 
 import gc
+import importlib.util
 import os
 import runpy
 
 import pytest
-from helpers import ROOT, eventually
+from helpers import ROOT, eventually, run_python
 
 import gputimer
 from gputimer import Timer
@@ -167,6 +168,47 @@ def test_different_current_streams_are_an_error(torch, cupy):
         pytest.raises(gputimer.Error, match="PyTorch and CuPy"),
     ):
         timer.record()
+
+
+def assert_is_on(torch, stream, address):
+    """PyTorch supplies the work, on the other framework's stream."""
+    with torch.cuda.stream(torch.cuda.ExternalStream(address)):
+        assert_agrees_with_torch(torch, Timer(stream))
+
+
+def test_a_cuda_core_stream(torch):
+    device = pytest.importorskip("cuda.core").Device(0)
+    device.set_current()
+    stream = device.create_stream()
+    assert_is_on(torch, stream, int(stream.handle))
+    # Its events take no timestamps by default.
+    with pytest.raises(gputimer.NoProfilingError):
+        Timer(stream).adopt(stream.record())
+
+
+def test_a_numba_stream_and_event(torch):
+    cuda = pytest.importorskip("numba.cuda")
+    stream, event = cuda.stream(), cuda.event()
+    assert_is_on(torch, stream, int(getattr(stream.handle, "value", stream.handle)))
+    timer = Timer(stream)
+    event.record(stream)
+    assert timer.elapsed_ns(timer.adopt(event), timer.record()) >= 0
+
+
+@pytest.mark.usefixtures("torch")
+def test_jax_is_refused_where_pytorch_only_loads_its_data():
+    if not importlib.util.find_spec("jax"):
+        pytest.skip("JAX is not installed")
+    code = """
+        import jax, pytest, torch, gputimer
+        print(jax.default_backend())
+        with pytest.raises(gputimer.UnsupportedError, match="JAX hides its stream"):
+            gputimer.Timer("cuda").record()
+    """
+    finished = run_python(code, check=False, XLA_PYTHON_CLIENT_PREALLOCATE="false")
+    if finished.stdout.strip() == "cpu":
+        pytest.skip("JAX finds no GPU")
+    assert finished.returncode == 0, finished.stderr
 
 
 @pytest.mark.parametrize(
