@@ -29,6 +29,8 @@ def test_sanitized(names: list[str]) -> None:
             CMAKE_CXX_FLAGS=flags,
             GPUTIMER_BUILD_PYTHON="OFF",
             GPUTIMER_WERROR="OFF",
+            # Intel's runtime gives reports from inside itself.
+            GPUTIMER_WITH_SYCL="OFF",
         )
         run(
             *("ctest", "--test-dir", folder, "--output-on-failure", "--no-tests=error"),

@@ -5,6 +5,9 @@ function(gputimer_add_benchmark name)
   target_link_libraries(bench_${name} PRIVATE gputimer Threads::Threads)
   set_target_properties(bench_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set_target_properties(bench_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS *.cmake)
