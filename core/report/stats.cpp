@@ -72,6 +72,12 @@ void Stats::merge(const Stats& other) {
   max_ns = std::max(max_ns, other.max_ns);
   bytes.add(other.bytes.amount, other.bytes.ns);
   flops.add(other.flops.amount, other.flops.ns);
+  pivot_on_mean();
+}
+
+void Stats::pivot_on_mean() noexcept {
+  squares = count < 2 ? 0 : central_squares();
+  pivot_ns = mean_ns();
 }
 
 double Stats::mean_ns() const noexcept {

@@ -97,8 +97,8 @@ struct Stats {
   int64_t children_ns = 0;
   int64_t min_ns = INT64_MAX;
   int64_t max_ns = 0;
-  // The sum of squared distances from the first duration. Plain squares would cancel, and a
-  // running mean would cost a division.
+  // The sum of squared distances from an earlier mean. Plain squares would cancel, as would those
+  // from a slow first call, and a running mean would cost a division each time.
   double pivot_ns = 0;
   double squares = 0;
   Histogram histogram;
@@ -109,13 +109,15 @@ struct Stats {
   // `ns` is not negative. If this throws, nothing has changed.
   void add(int64_t ns, int64_t on_host_ns) {
     histogram.add(Histogram::bucket_of(ns), 1);
-    if (count++ == 0) pivot_ns = static_cast<double>(ns);
+    ++count;
     total_ns = saturated_sum(total_ns, ns);
     host_ns = saturated_sum(host_ns, on_host_ns);
     min_ns = std::min(min_ns, ns);
     max_ns = std::max(max_ns, ns);
     const double distance = static_cast<double>(ns) - pivot_ns;
     squares += distance * distance;
+    if ((count & (count - 1)) == 0) [[unlikely]]
+      pivot_on_mean();
   }
 
   void add_work(const Work& work, int64_t ns) noexcept {
@@ -135,6 +137,9 @@ struct Stats {
   [[nodiscard]] double central_squares() const noexcept;
   [[nodiscard]] double stddev_ns() const noexcept;
   [[nodiscard]] int64_t percentile_ns(double percent) const noexcept;
+
+ private:
+  void pivot_on_mean() noexcept;
 };
 
 }  // namespace gpt

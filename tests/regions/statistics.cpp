@@ -46,6 +46,16 @@ TEST_CASE_METHOD(ScriptedRegions, "a small deviation survives beside a large mea
   CHECK(std::abs(Report::of(timer).row({"x"}).stddev_ns - 10.05) < 0.01);
 }
 
+TEST_CASE_METHOD(ScriptedRegions, "the deviation does not drift after a slow first call") {
+  // The drift grew with the square of the count, so what is slight here was ruinous after a day.
+  constexpr int count = 50'000;
+  constexpr int64_t first_ns = 10'000'000'019;
+  time("x", first_ns);
+  for (int round = 1; round < count; ++round) REQUIRE(empty_region(timer, "x"));
+  const double exact = static_cast<double>(first_ns) / std::sqrt(count);
+  CHECK(std::abs(Report::of(timer).row({"x"}).stddev_ns / exact - 1) < 1e-10);
+}
+
 TEST_CASE_METHOD(ScriptedRegions, "a reset inside a region does not inflate its self time") {
   const gpt_region epoch = begin(timer, "epoch");
   time("step", 1000);
