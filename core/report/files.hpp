@@ -24,7 +24,7 @@ struct FileCloser {
 };
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
-// `action` is "read" or "write", and `error` an errno.
+// `action` is a verb such as "write", and `error` an errno.
 [[noreturn]] void fail_file(const char* action, std::string_view path, int error);
 
 // Output that takes the place of an older file only once all of it has been written.

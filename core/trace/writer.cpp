@@ -40,15 +40,35 @@ std::string header() {
   return text;
 }
 
+// Renames "run.json" to the first of "run.json.1", "run.json.2" and so on that is free.
+void set_aside(const std::string& path, File& claim) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  std::string aside;
+  for (int number = 1; aside.empty() || fs::exists(native_path(aside), error); ++number) {
+    aside = path + "." + std::to_string(number);
+  }
+  fs::rename(native_path(path), native_path(aside), error);
+  if (error) {
+    // Windows renames no open file.
+    claim.reset();
+    fs::rename(native_path(path), native_path(aside), error);
+  }
+  if (error) fail_file("rename", path, error.default_error_condition().value());
+  std::fprintf(stderr, "gputimer: the earlier %s is now %s\n", format::printable(path).c_str(),
+               format::printable(aside).c_str());
+}
+
 // Each write ends with the closing bracket, and the next starts on top of it. So the file is valid
 // JSON whenever the process dies, or at worst lacks its end, which the format allows.
 class TraceFile {
  public:
   // Null if another process is writing there.
-  static std::unique_ptr<TraceFile> create(const std::string& path) {
+  static std::unique_ptr<TraceFile> create(const std::string& path, bool from_environment) {
     namespace fs = std::filesystem;
     auto trace = std::make_unique<TraceFile>();
     trace->path_ = path;
+    trace->from_environment = from_environment;
     trace->buffer_ = header();
     trace->buffer_.reserve(2 * buffer_bytes);
     // Opened for appending first, which leaves the contents alone until the file is ours.
@@ -58,6 +78,12 @@ class TraceFile {
     std::error_code unknown;
     trace->rewinds_ = fs::is_regular_file(native, unknown);
     if (trace->rewinds_ && !os::claim_file(claim.get())) return nullptr;
+    // The variable outlives a process: this may be the trace of a sibling that has just ended.
+    if (from_environment && fs::is_regular_file(fs::symlink_status(native, unknown)) &&
+        !fs::is_empty(native, unknown)) {
+      set_aside(path, claim);
+      return create(path, from_environment);
+    }
     trace->claim_ = std::move(claim);
     trace->file_.reset(os::open_file(native, "wb"));
     if (!trace->file_) fail_file("write", path, errno);
@@ -183,7 +209,7 @@ void start(std::string_view pattern) {
     fail(GPT_ERROR_INVALID_STATE, "a trace is already running; stop it first");
   }
   stop_and_warn();
-  std::unique_ptr<TraceFile> trace = TraceFile::create(path);
+  std::unique_ptr<TraceFile> trace = TraceFile::create(path, false);
   if (!trace) {
     fail(GPT_ERROR_IO, "another process is writing a trace to %s; put {rank} or {pid} in the path",
          format::printable(path).c_str());
@@ -201,10 +227,9 @@ bool start_from_environment() noexcept {
       std::string path = setting;
       const bool has_own_name = path.find("{rank}") != path.npos || path.find("{pid}") != path.npos;
       if (!has_own_name && launcher_rank() > 0) path = with_infix(path, "{rank}");
-      std::unique_ptr<TraceFile> trace = TraceFile::create(expand_path(path));
-      if (!trace) trace = TraceFile::create(expand_path(with_infix(path, "{pid}")));
+      std::unique_ptr<TraceFile> trace = TraceFile::create(expand_path(path), true);
+      if (!trace) trace = TraceFile::create(expand_path(with_infix(path, "{pid}")), true);
       if (!trace) fail_file("write", path, EBUSY);
-      trace->from_environment = true;
       install(std::move(trace));
     }
   } catch (const std::exception& problem) {

@@ -120,6 +120,15 @@ def test_children_do_not_damage_their_parents_trace(tmp_path):
     assert [event["name"] for event in events_of(childs, ph="X")] == ["spawned"]
 
 
+def test_processes_that_take_turns_do_not_overwrite_each_others_traces(tmp_path):
+    for name in ("first", "second", "third"):
+        code = f"import gputimer; gputimer.Timer('cpu').begin({name!r}).end()"
+        finished = run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
+    names = {path.name: events_of(path, ph="X")[0]["name"] for path in tmp_path.iterdir()}
+    assert names == {"t.json.1": "first", "t.json.2": "second", "t.json": "third"}
+    assert "t.json.2" in finished.stderr
+
+
 def test_regions_pending_at_exit_reach_the_trace(tmp_path):
     code = """
         import gputimer, helpers
