@@ -226,7 +226,7 @@ bool start_from_environment() noexcept {
       // Every process of the job sees the variable, and none may overwrite another's file.
       std::string path = setting;
       const bool has_own_name = path.find("{rank}") != path.npos || path.find("{pid}") != path.npos;
-      if (!has_own_name && launcher_rank() > 0) path = with_infix(path, "{rank}");
+      if (!has_own_name && launcher_rank() >= 0) path = with_infix(path, "{rank}");
       std::unique_ptr<TraceFile> trace = TraceFile::create(expand_path(path), true);
       if (!trace) trace = TraceFile::create(expand_path(with_infix(path, "{pid}")), true);
       if (!trace) fail_file("write", path, EBUSY);

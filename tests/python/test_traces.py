@@ -129,6 +129,13 @@ def test_processes_that_take_turns_do_not_overwrite_each_others_traces(tmp_path)
     assert "t.json.2" in finished.stderr
 
 
+def test_the_pattern_for_all_ranks_does_not_miss_rank_0(tmp_path):
+    for rank in "01":
+        code = "import gputimer; gputimer.Timer('cpu')"
+        run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"), RANK=rank)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["t.0.json", "t.1.json"]
+
+
 def test_regions_pending_at_exit_reach_the_trace(tmp_path):
     code = """
         import gputimer, helpers
