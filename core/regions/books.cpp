@@ -149,6 +149,8 @@ void retire(uint64_t timer_id) noexcept {
   const auto found = books->by_timer.find(timer_id);
   if (found == books->by_timer.end()) return;
   (*found->second)->close();
+  // A forked worker ends without exit handlers, so this may be its last chance.
+  trace::flush();
   books->lingering.splice(books->lingering.end(), books->live, found->second);
   books->by_timer.erase(found);
   try {

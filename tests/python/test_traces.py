@@ -136,6 +136,20 @@ def test_the_pattern_for_all_ranks_does_not_miss_rank_0(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["t.0.json", "t.1.json"]
 
 
+def test_a_short_forked_worker_does_not_leave_an_empty_trace(tmp_path):
+    code = """
+        import gputimer, multiprocessing
+        def work():
+            timer = gputimer.Timer("cpu")
+            for _ in range(50): timer.begin("x").end()
+        worker = multiprocessing.get_context("fork").Process(target=work)  # ends by _exit
+        worker.start()
+        worker.join()
+    """
+    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
+    assert len(events_of(tmp_path / "t.json", ph="X")) == 50
+
+
 def test_regions_pending_at_exit_reach_the_trace(tmp_path):
     code = """
         import gputimer, helpers
