@@ -121,6 +121,11 @@ class TraceFile {
     if (std::fclose(file_.release()) != 0 && error_ == 0) error_ = errno;
   }
 
+  [[nodiscard]] bool is_at(const std::string& path) const {
+    std::error_code absent;
+    return std::filesystem::equivalent(native_path(path_), native_path(path), absent);
+  }
+
   void note_lost_event() noexcept { lost_events_ = true; }
   [[nodiscard]] bool failed() const noexcept { return error_ != 0; }
   void throw_if_failed() const {
@@ -208,12 +213,16 @@ void start(std::string_view pattern) {
   if (current && !current->from_environment) {
     fail(GPT_ERROR_INVALID_STATE, "a trace is already running; stop it first");
   }
-  stop_and_warn();
   std::unique_ptr<TraceFile> trace = TraceFile::create(path, false);
+  if (!trace && current && current->is_at(path)) {
+    stop_and_warn();
+    trace = TraceFile::create(path, false);
+  }
   if (!trace) {
     fail(GPT_ERROR_IO, "another process is writing a trace to %s; put {rank} or {pid} in the path",
          format::printable(path).c_str());
   }
+  stop_and_warn();
   install(std::move(trace));
 }
 
@@ -253,7 +262,7 @@ void append(uint32_t trace, std::string_view events, int64_t now_ns) {
 
 void note_lost_event(uint32_t trace) noexcept {
   const std::lock_guard guard(lock);
-  if (trace == running()) current->note_lost_event();
+  if (trace != 0 && trace == running()) current->note_lost_event();
 }
 
 void add_barrier(int64_t before_ns, int64_t after_ns) {

@@ -175,6 +175,27 @@ def test_an_unwritable_path_and_a_second_trace_are_refused(tmp_path):
     assert "absent/t.json: No such file" in finished.stderr
 
 
+def test_a_refused_trace_leaves_the_variables_trace_running(tmp_path):
+    code = f"""
+        import contextlib, gputimer
+        timer = gputimer.Timer("cpu")
+        with contextlib.suppress(OSError), gputimer.trace({str(tmp_path / "a/b")!r}): pass
+        timer.begin("x").end()
+    """
+    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
+    assert len(events_of(tmp_path / "t.json", ph="X")) == 1
+
+
+def test_a_program_may_take_over_the_variables_file(tmp_path):
+    code = """
+        import gputimer, os
+        timer = gputimer.Timer("cpu")
+        with gputimer.trace(os.environ["GPUTIMER_TRACE"]): timer.begin("x").end()
+    """
+    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
+    assert len(events_of(tmp_path / "t.json", ph="X")) == 1
+
+
 def test_a_full_disk_is_an_error_that_the_statistics_and_older_files_survive(tmp_path):
     (tmp_path / "old.json").write_text("old")
     code = f"""
