@@ -44,7 +44,7 @@ Survey survey(const std::string& path, Progress progress) {
   }
   Survey found;
   for_each_event(file.json, [&](const ParsedEvent& event) {
-    if (event.is("gputimer_trace")) {
+    if (event.is("gputimer_trace") || event.is("gputimer_alignment")) {
       if (found.header.version != 0) {
         fail(GPT_ERROR_IO, "%s is a merged trace already; pass the traces that it was made of",
              file.json.source().c_str());
@@ -59,6 +59,18 @@ Survey survey(const std::string& path, Progress progress) {
   });
   file.json.expect_end();
   return found;
+}
+
+// Unlike a merged trace, it cannot be made again.
+bool is_recorded_trace(const std::string& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(native_path(path), absent)) return false;
+  try {
+    survey(path, {});
+    return true;
+  } catch (const Failure&) {
+    return false;
+  }
 }
 
 // Every rank is inside a barrier at some common instant, and they leave it at about the same time.
@@ -202,6 +214,11 @@ gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::stri
            format::printable(output).c_str());
     }
     surveys.push_back(survey(path, stage.next()));
+  }
+  if (is_recorded_trace(output)) {
+    fail(GPT_ERROR_INVALID_ARGUMENT,
+         "the output %s is a trace that a program recorded; choose another output, or remove it",
+         format::printable(output).c_str());
   }
 
   gpt_trace_alignment result{};

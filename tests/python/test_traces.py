@@ -264,3 +264,13 @@ def test_the_merge_command(tmp_path, capfd):
     assert "both an input and the output" in capfd.readouterr().err
     assert main(["merge", merged, "-o", trace]) == 2
     assert "merged trace already" in capfd.readouterr().err
+
+
+def test_a_forgotten_output_name_does_not_cost_a_rank_its_trace(tmp_path, capfd):
+    paths = two_hosts(tmp_path, barrier=False)
+    before = paths[0].read_bytes()
+    assert main(["merge", "-o", *map(str, paths)]) == 2
+    assert "0.json is a trace" in capfd.readouterr().err
+    assert paths[0].read_bytes() == before
+    for inputs in paths[:1], paths, paths:
+        gputimer.merge_traces(inputs, tmp_path / "all.json")
