@@ -1,5 +1,6 @@
 #include "core/trace/merge.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <unordered_set>
 
@@ -19,6 +20,7 @@ struct Survey {
   ParsedEvent::Arguments header;
   std::vector<Span> barriers;
   Span extent{};
+  bool whole = false;
 
   // How far a clock may have drifted between `at_ns` and any event.
   [[nodiscard]] int64_t drift_from(int64_t at_ns) const noexcept {
@@ -43,7 +45,7 @@ Survey survey(const std::string& path, Progress progress) {
          file.json.source().c_str());
   }
   Survey found;
-  for_each_event(file.json, [&](const ParsedEvent& event) {
+  found.whole = for_each_event(file.json, [&](const ParsedEvent& event) {
     if (event.is("gputimer_trace") || event.is("gputimer_alignment")) {
       if (found.header.version != 0) {
         fail(GPT_ERROR_IO, "%s is a merged trace already; pass the traces that it was made of",
@@ -116,6 +118,19 @@ std::string describe(const gpt_trace_alignment& alignment) {
                 "a barrier");
 }
 
+// Empty unless a trace is cut short. It is brief enough to follow the summary in its field.
+std::string describe_losses(const std::vector<std::string>& paths,
+                            const std::vector<Survey>& surveys) {
+  const auto first = std::ranges::find(surveys, false, &Survey::whole);
+  if (first == surveys.end()) return {};
+  constexpr size_t longest_name = 60;
+  const std::string& path = paths[static_cast<size_t>(first - surveys.begin())];
+  const std::string name = format::printable(path.substr(path.find_last_of("/\\") + 1));
+  const auto others = std::ranges::count(surveys, false, &Survey::whole) - 1;
+  return format::as_text(name.substr(0, longest_name)) + " is cut short" +
+         (others > 0 ? ", like " + std::to_string(others) + " more" : "");
+}
+
 // Copies events with their times moved, and their ids made distinct from other traces'.
 class Joiner {
  public:
@@ -133,12 +148,13 @@ class Joiner {
     });
   }
 
-  uint64_t finish(const gpt_trace_alignment& alignment) {
+  uint64_t finish(const gpt_trace_alignment& alignment, std::string_view losses) {
     std::string text;
     Event(text, 'M', "gputimer_alignment", 1, 0)
         .open_arguments()
         .number("error_ns", alignment.error_ns)
         .text("summary", alignment.summary)
+        .text("fault", losses)
         .close();
     file_.write(text += "\n]\n");
     file_.commit();
@@ -231,8 +247,9 @@ gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::stri
     JsonFile file(paths[index], stage.next());
     joiner.add(file.json, alignment.offset_ns);
   }
-  copy_text(result.summary, describe(result));
-  result.events = joiner.finish(result);
+  const std::string losses = describe_losses(paths, surveys);
+  copy_text(result.summary, describe(result) + (losses.empty() ? "" : "; ") + losses);
+  result.events = joiner.finish(result, losses);
   return result;
 }
 

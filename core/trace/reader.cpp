@@ -27,6 +27,7 @@ void parse_arguments(JsonReader& json, ParsedEvent::Arguments& into) {
     if (key == "version") return void(into.version = json.integer());
     if (key == "host") return void(into.host = json.text());
     if (key == "clock") return void(into.clock = json.text());
+    if (key == "fault") return void(into.fault = json.text());
     if (key == "rank") return void(into.rank = static_cast<int32_t>(json.integer(-1, INT32_MAX)));
     if (key == "now_ns") return void(into.now_ns = json.integer(0, latest_ns));
     if (key == "wall_ns") return void(into.wall_ns = json.integer(0, 4 * latest_ns));
@@ -67,6 +68,8 @@ class ProcessSummary {
     if (event.is("gputimer_trace")) {
       report.host = given.host;
       report.rank = given.rank;
+    } else if (event.is("gputimer_alignment")) {
+      report.fault = given.fault;
     } else if (event.is("gputimer_path")) {
       const Report::Index parent = given.parent == 0 ? Report::root : entry(given.parent, json);
       entries_[given.path] = add_saved_entry(report, parent, given.name, json);

@@ -34,6 +34,7 @@ struct ParsedEvent {
     std::string dropped;
     std::string host;
     std::string clock;
+    std::string fault;
   } arguments;
 
   [[nodiscard]] bool is(std::string_view metadata) const { return is_metadata && name == metadata; }

@@ -274,3 +274,10 @@ def test_a_forgotten_output_name_does_not_cost_a_rank_its_trace(tmp_path, capfd)
     assert paths[0].read_bytes() == before
     for inputs in paths[:1], paths, paths:
         gputimer.merge_traces(inputs, tmp_path / "all.json")
+
+
+def test_a_merge_says_which_trace_is_cut_short(tmp_path):
+    paths = two_hosts(tmp_path, barrier=False)
+    paths[1].write_bytes(paths[1].read_bytes()[:-20])
+    assert "1.json is cut short" in gputimer.merge_traces(paths, tmp_path / "all.json").summary
+    assert "1.json is cut short" in gputimer.Report.load(tmp_path / "all.json").fault
