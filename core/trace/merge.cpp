@@ -1,6 +1,7 @@
 #include "core/trace/merge.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <unordered_set>
 
@@ -37,6 +38,20 @@ struct Alignment {
 };
 
 int64_t to_ns(double us) noexcept { return std::llround(us * 1000); }
+
+// A double loses nanoseconds once a host has been up for two months, and slices that share an edge
+// would then overlap.
+int64_t read_exact_ns(format::JsonReader& json) {
+  std::string word;
+  json.copy(&word);
+  const char* const end = word.data() + word.size();
+  int64_t whole_us = 0;
+  double rest_us = 0;
+  const bool plain = word.find_first_of("-eE") == std::string::npos;
+  std::from_chars(plain ? std::from_chars(word.data(), end, whole_us).ptr : word.data(), end,
+                  rest_us);
+  return whole_us * 1000 + to_ns(rest_us);
+}
 
 Survey survey(const std::string& path, Progress progress) {
   JsonFile file(path, progress);
@@ -168,7 +183,7 @@ class Joiner {
     format::append_json_string(out, key);
     out += ':';
     if (key == "ts") {
-      append_microseconds(out, to_ns(json.real()) + offset_ns);
+      append_microseconds(out, read_exact_ns(json) + offset_ns);
     } else if (key == "pid") {
       json.skip();
       format::append_json_number(out, process_);

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import threading
 
@@ -281,3 +282,10 @@ def test_a_merge_says_which_trace_is_cut_short(tmp_path):
     paths[1].write_bytes(paths[1].read_bytes()[:-20])
     assert "1.json is cut short" in gputimer.merge_traces(paths, tmp_path / "all.json").summary
     assert "1.json is cut short" in gputimer.Report.load(tmp_path / "all.json").fault
+
+
+def test_merging_keeps_every_nanosecond_of_a_host_that_has_been_up_for_a_year(tmp_path):
+    path = two_hosts(tmp_path, barrier=False)[0]
+    path.write_text(re.sub(r'"ts": [\d.]+', '"ts": 31536000000000.001', path.read_text()))
+    gputimer.merge_traces([path], tmp_path / "all.json")
+    assert '"ts":31536000000000.001,' in (tmp_path / "all.json").read_text()
