@@ -100,6 +100,18 @@ def test_the_command_merges_saved_reports(tmp_path, capfd):
     assert [(row["name"], row["ranks"]) for row in rows] == [("solve", "2"), ("write", "1")]
 
 
+@pytest.mark.parametrize(("ranks", "warns"), [("53", False), ("535", True)])
+def test_the_command_says_when_slowest_is_not_a_launchers_rank(
+    tmp_path, capfd, monkeypatch, ranks, warns
+):
+    files = [str(tmp_path / f"{position}.json") for position in range(len(ranks))]
+    for file, rank in zip(files, ranks, strict=True):
+        monkeypatch.setenv("RANK", rank)
+        report_of(("solve",)).save(file)
+    assert main(["report", *files]) == 0
+    assert ("in the order given" in capfd.readouterr().err) == warns
+
+
 def test_a_report_resaved_by_an_editor_reads_the_same(tmp_path):
     report = report_of(("é", "b"))
     text = json.dumps(dict(reversed(json.loads(report.to_json()).items())), indent=4)

@@ -24,6 +24,13 @@ def run(given: argparse.Namespace) -> int:
         for path in given.files:
             reports.append(gputimer.Report.load(path, show_all))
     report = reports[0] if len(reports) == 1 else gputimer.merge(reports)
+    ranks = [part.rank for part in reports if not part.ranks]
+    if len(reports) > 1 and (None in ranks or len(set(ranks)) < len(ranks)):
+        print(
+            "gputimer: not every file has a rank of its own, "
+            "so they are numbered from 0 in the order given",
+            file=sys.stderr,
+        )
     text = report.to_json() if given.json else report.to_csv() if given.csv else f"{report}\n"
     sys.stdout.buffer.write(text.encode())
     return 0
