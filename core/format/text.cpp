@@ -114,9 +114,9 @@ void append_csv_field(std::string& out, std::string_view text) {
 }
 
 void append_html(std::string& out, std::string_view text) {
-  for (const char byte : text) {
+  for_each_character(text, [&](const Character& character) {
     // A notebook takes text between dollar signs for mathematics, unless a tag comes between.
-    switch (byte) {
+    switch (character.code) {
       case '&':
         out += "&amp;";
         break;
@@ -133,9 +133,14 @@ void append_html(std::string& out, std::string_view text) {
         out += "<span>$</span>";
         break;
       default:
-        out += byte;
+        // A fragment of a page cannot declare its encoding.
+        if (character.code < 0x80) {
+          out += character.bytes;
+        } else {
+          out.append("&#").append(std::to_string(character.code)) += ';';
+        }
     }
-  }
+  });
 }
 
 }  // namespace gpt::format

@@ -74,6 +74,11 @@ def test_any_name_stays_text(name):
     assert not set(str(report)) & set("\x1b\x9b\u202e\r\t")
 
 
+def test_a_saved_page_reads_the_same_in_any_encoding(tmp_path):
+    report_of(("Δt 解 🚀",)).save(tmp_path / "a.html")
+    assert "Δt 解 🚀" in html.unescape((tmp_path / "a.html").read_text("cp1252"))
+
+
 def test_a_name_from_a_file_system_may_hold_surrogates():
     name = os.fsdecode(b"caf\xe9")
     assert report_of((name,))[name].name == r"caf\udce9"

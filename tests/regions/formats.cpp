@@ -57,7 +57,8 @@ TEST_CASE("bytes that are not UTF-8 stay text in every format") {
   REQUIRE(empty_region(timer, name));
   const Report report = Report::parse(Report::of(timer).text(GPT_FORMAT_JSON));
   CHECK(report.row({name}).count == 1);
-  for (const gpt_format format : {GPT_FORMAT_TABLE, GPT_FORMAT_CSV, GPT_FORMAT_HTML}) {
+  for (const gpt_format format : {GPT_FORMAT_TABLE, GPT_FORMAT_CSV}) {
     CHECK_THAT(report.text(format), ContainsSubstring("caf\\xe9 \\xed\\xa0\\x80 \xC3\xA9"));
   }
+  CHECK_THAT(report.text(GPT_FORMAT_HTML), ContainsSubstring("caf\\xe9 \\xed\\xa0\\x80 &#233;"));
 }
