@@ -72,6 +72,7 @@ def test_any_name_stays_text(name):
     assert Tags(report._repr_html_()).seen <= {"table", "tr", "th", "td", "span"}
     assert len(str(report).splitlines()) == 2
     assert not set(str(report)) & set("\x1b\x9b\u202e\r\t")
+    assert not set(report.to_json()) & set("\x1b\x9b")
 
 
 def test_a_saved_page_reads_the_same_in_any_encoding(tmp_path):
