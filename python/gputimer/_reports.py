@@ -39,7 +39,7 @@ class Row:
     p90_ns: int
     p99_ns: int
     host_ns: int
-    """The host's total from begin to end. Near `total_ns`, the code is launch-bound."""
+    """The host's total from begin to end. Near `total_ns`, it is launch-bound or it waits."""
     bytes: float
     flops: float
     gb_per_s: float
@@ -160,7 +160,7 @@ class Report:
     def _index_of(self, path: tuple[str, ...], device: str | None) -> int:
         index = self._handle.find(path, device)
         if index < 0:
-            raise KeyError(path[0] if len(path) == 1 else path)
+            raise KeyError(f"no row {path}; give each name from the top: report['outer', 'inner']")
         return index
 
     def _row_at(self, index: int) -> Row:

@@ -32,7 +32,7 @@ def test_lookup():
     assert ("a", "b") in report
     assert "b" not in report
     assert report.percentile_ns("a", 100) == report["a"].max_ns
-    with pytest.raises(KeyError):
+    with pytest.raises(KeyError, match="each name from the top"):
         report["b"]
 
 
