@@ -40,6 +40,16 @@ std::string header() {
   return text;
 }
 
+bool is_trace_of_another_rank(const std::filesystem::path& path) {
+  const int32_t rank = launcher_rank();
+  const File file(rank < 0 ? nullptr : os::open_file(path, "rb"));
+  if (!file) return false;
+  char bytes[512];
+  const std::string_view start(bytes, std::fread(bytes, 1, sizeof bytes, file.get()));
+  return start.find(R"("gputimer_trace")") != start.npos &&
+         start.find(R"("rank":)" + std::to_string(rank) + ",") == start.npos;
+}
+
 // Renames "run.json" to the first of "run.json.1", "run.json.2" and so on that is free.
 void set_aside(const std::string& path, File& claim) {
   namespace fs = std::filesystem;
@@ -78,9 +88,9 @@ class TraceFile {
     std::error_code unknown;
     trace->rewinds_ = fs::is_regular_file(native, unknown);
     if (trace->rewinds_ && !os::claim_file(claim.get())) return nullptr;
-    // The variable outlives a process: this may be the trace of a sibling that has just ended.
-    if (from_environment && fs::is_regular_file(fs::symlink_status(native, unknown)) &&
-        !fs::is_empty(native, unknown)) {
+    // Other processes of the job may have been given this path too, and have ended already.
+    if (fs::is_regular_file(fs::symlink_status(native, unknown)) &&
+        (from_environment ? !fs::is_empty(native, unknown) : is_trace_of_another_rank(native))) {
       set_aside(path, claim);
       return create(path, from_environment);
     }

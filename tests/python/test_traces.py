@@ -151,6 +151,15 @@ def test_a_short_forked_worker_does_not_leave_an_empty_trace(tmp_path):
     assert len(events_of(tmp_path / "t.json", ph="X")) == 50
 
 
+def test_a_late_rank_does_not_overwrite_the_trace_of_another(tmp_path, monkeypatch):
+    for rank in ("12", "1", "1"):
+        monkeypatch.setenv("RANK", rank)
+        with gputimer.trace(tmp_path / "t.json"):
+            pass
+    ranks = {path.name: gputimer.Report.load(path).rank for path in tmp_path.iterdir()}
+    assert ranks == {"t.json.1": 12, "t.json": 1}
+
+
 def test_regions_pending_at_exit_reach_the_trace(tmp_path):
     code = """
         import gputimer, helpers
