@@ -45,6 +45,15 @@ gpt_verdict verdict_on(const Estimate& ratio, double tolerance) {
   return ratio.low >= lower && ratio.high <= upper ? GPT_VERDICT_SAME : GPT_VERDICT_UNDECIDED;
 }
 
+// One of the two left early, perhaps with a single sample, so only a wide gap is a difference.
+Comparison compare_roughly(const Finding& baseline, const Finding& other, double tolerance) {
+  constexpr double wide_gap = 0.5;
+  const Estimate ratio{other.time.value / baseline.time.value, other.time.low / baseline.time.high,
+                       other.time.high / baseline.time.low};
+  const gpt_verdict verdict = verdict_on(ratio, std::max(tolerance, wide_gap));
+  return {ratio, verdict == GPT_VERDICT_SAME ? GPT_VERDICT_UNDECIDED : verdict, true};
+}
+
 }  // namespace
 
 double least_visible_ns(const Instrument& instrument) {
@@ -108,13 +117,7 @@ Comparison compare(const Finding& baseline, const Finding& other, double toleran
   if (baseline.no_work || other.no_work) return {.ratio = {}, .settled = true};
   if (baseline.time.value == 0 || other.time.value == 0) return {.ratio = {}, .settled = true};
 
-  if (!both_active) {
-    // One left early, so there are few pairs or none. It was far behind, and the extremes tell.
-    const Estimate ratio{other.time.value / baseline.time.value,
-                         other.time.low / baseline.time.high, other.time.high / baseline.time.low};
-    const gpt_verdict verdict = verdict_on(ratio, tolerance);
-    return {ratio, verdict == GPT_VERDICT_SAME ? GPT_VERDICT_UNDECIDED : verdict, true};
-  }
+  if (!both_active) return compare_roughly(baseline, other, tolerance);
 
   const std::vector<double> ratios = ratios_by_round(baseline, other);
   const Estimate sampled = estimate_median(ratios, 0.99);

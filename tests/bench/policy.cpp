@@ -295,3 +295,16 @@ TEST_CASE("a driver that never gives a usable stamp ends in a failure, not in a 
   CHECK(result.verdict == GPT_VERDICT_FAILED);
   CHECK(flags_of(result) == "bad_timestamps");
 }
+
+TEST_CASE("equals that are given up on after a sample or two are not found to differ") {
+  CHECK(percent_of_trials([](World& world) {
+          world.works = {steady(5 * ms, 0.03), steady(5 * ms, 0.03)};
+          world.options.give_up_ns = 1'000'000;
+          return claims_a_difference(world.run());
+        }) <= 3);
+  CHECK(percent_of_trials([](World& world) {
+          world.works = {steady(5 * ms, 0.03), steady(1 * ms, 0.03), steady(5 * ms, 0.03)};
+          world.options.give_up_ratio = 2;
+          return claims_a_difference(world.run());
+        }) <= 3);
+}
