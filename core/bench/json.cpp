@@ -81,9 +81,10 @@ std::string as_json(ResultList results) {
   std::string failures;
   for (size_t index = 0; index < results.size(); ++index) {
     const gpt_bench_result& result = results[index];
-    if (result.verdict == GPT_VERDICT_FAILED) {
-      append_item(failures,
-                  Object().text("name", result.name).text("error_message", result.error).json());
+    const bool no_work = (result.flags & GPT_BENCH_NO_WORK) != 0;
+    if (result.verdict == GPT_VERDICT_FAILED || no_work) {
+      const char* why = no_work ? wording_of(GPT_BENCH_NO_WORK)->advice : result.error;
+      append_item(failures, Object().text("name", result.name).text("error_message", why).json());
     } else {
       append_item(runs, run_of(result, index));
     }

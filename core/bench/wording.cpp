@@ -87,6 +87,17 @@ std::string failure_of(const gpt_bench_result& result) {
   return format::printable(std::string(result.name) + " failed: " + result.error) + "\n";
 }
 
+// Whether candidates have times, but nothing to be compared with.
+bool lacks_baseline(ResultList results) {
+  const auto measured = [](const gpt_bench_result& result) {
+    return !failed(result) && (result.flags & GPT_BENCH_NO_WORK) == 0;
+  };
+  const auto compared = [&](const gpt_bench_result& result) {
+    return measured(result) && !std::isnan(result.ratio);
+  };
+  return std::ranges::any_of(results, measured) && std::ranges::none_of(results, compared);
+}
+
 std::string advice_on(uint32_t flags, const char* indent) {
   std::string text;
   for (const FlagWording& wording : wordings) {
@@ -148,11 +159,15 @@ std::string as_table(ResultList results, bool with_verdicts) {
                                  "99% interval", "verdict", "samples", "flags"}};
   std::vector<std::string> conditions;
   std::string failures;
+  if (with_verdicts && lacks_baseline(results)) {
+    failures =
+        "The first candidate was not measured, so there are no verdicts; put one that "
+        "works first\n";
+  }
   uint32_t flags = 0;
   for (const gpt_bench_result& result : results) {
     // Several comparisons may follow each other, and only a baseline's ratio is exact.
-    const bool is_baseline =
-        &result == results.data() || (result.ratio_low == 1 && result.ratio_high == 1);
+    const bool is_baseline = result.ratio_low == 1 && result.ratio_high == 1;
     const bool has_ratio = with_verdicts && !is_baseline;
     const char* verdict = with_verdicts && is_baseline ? "baseline" : "";
     if (has_ratio || failed(result)) verdict = verdict_name(result.verdict);

@@ -68,6 +68,27 @@ TEST_CASE("a comparison reads as a table, in which a name stays on its own line"
       "bad failed: too big\n");
 }
 
+TEST_CASE("a candidate shown without its baseline keeps its verdict") {
+  const std::string table =
+      laid_out({result_of("new", 1000, 0.5, GPT_VERDICT_FASTER)}, GPT_BENCH_AS_COMPARISON);
+  CHECK(table.find("0.490 to 0.510  faster") != std::string::npos);
+}
+
+TEST_CASE("a table says why a failed baseline leaves the others undecided") {
+  const std::string table = laid_out({result_of("bad", NAN, NAN, GPT_VERDICT_FAILED),
+                                      result_of("good", 1000, NAN, GPT_VERDICT_UNDECIDED)},
+                                     GPT_BENCH_AS_COMPARISON);
+  CHECK(table.find("put one that works first") != std::string::npos);
+}
+
+TEST_CASE("a result that saw no work is exported as a failure, not as a speed-up") {
+  gpt_bench_result result = result_of("astray", 20, 1, GPT_VERDICT_SAME);
+  result.flags = GPT_BENCH_NO_WORK;
+  const std::string json = laid_out({result}, GPT_BENCH_AS_JSON);
+  CHECK(json.find("real_time") == std::string::npos);
+  CHECK(json.find(R"("error_message": "no work was seen)") != std::string::npos);
+}
+
 TEST_CASE("text is cut to fit the buffer, and its whole length is given") {
   const gpt_bench_result result = result_of("copy", 2000, 1, GPT_VERDICT_SAME);
   char text[6];
