@@ -18,12 +18,6 @@ bool is_cold(gpt_cache cache, const gpt_timer_info& info, bool on_device) {
   return cache == GPT_CACHE_DEFAULT ? on_device && can_flush : cache == GPT_CACHE_COLD;
 }
 
-// One cache's worth leaves some lines in place, as no cache evicts strictly the oldest.
-uint64_t flush_bytes(const gpt_timer_info& info) {
-  constexpr uint64_t assumed_cache_bytes = 128 << 20;
-  return 2 * (info.cache_bytes != 0 ? info.cache_bytes : assumed_cache_bytes);
-}
-
 }  // namespace
 
 Bench::Bench(uint64_t timer_id, const gpt_bench_options& options)

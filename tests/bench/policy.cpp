@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/bench/options.hpp"
 #include "tests/bench/synthetic.hpp"
 #include "tests/support/bench_loop.hpp"
 
@@ -307,4 +308,18 @@ TEST_CASE("equals that are given up on after a sample or two are not found to di
           world.options.give_up_ratio = 2;
           return claims_a_difference(world.run());
         }) <= 3);
+}
+
+TEST_CASE("a first-level cache that OpenCL reports as the cache does not size the flush") {
+  const auto flush_for = [](std::string_view backend, uint64_t cache_bytes) {
+    gpt_timer_info info{};
+    backend.copy(info.backend, sizeof info.backend - 1);
+    info.cache_bytes = cache_bytes;
+    return flush_bytes(info);
+  };
+  CHECK(flush_for("opencl", 16 << 10) == 256 << 20);
+  CHECK(flush_for("sycl", 3 << 20) == 256 << 20);
+  CHECK(flush_for("opencl", 32 << 20) == 64 << 20);
+  CHECK(flush_for("cuda", 3 << 20) == 6 << 20);
+  CHECK(flush_for("cuda", 0) == 256 << 20);
 }
