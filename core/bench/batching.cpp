@@ -10,16 +10,14 @@ namespace {
 struct Limits {
   // Long enough for the marks' error to be a fraction of a percent.
   double sample_ns;
-  // No real work is shorter, so a batch that would show such calls and does not has none.
-  double shortest_call_ns;
   double most_calls;
 };
 
 Limits limits_of(const Instrument& instrument) {
   const double steps_ns = 100 * instrument.resolution_ns;
   // A closed gate holds about a thousand launches, and a call may make several.
-  if (instrument.asynchronous != 0) return {std::max(steps_ns, 1000.0), 50, 256};
-  return {std::max(steps_ns, 40'000.0), 0.01, 1 << 24};
+  if (instrument.asynchronous != 0) return {std::max(steps_ns, 2 * surely_work_ns), 256};
+  return {std::max(steps_ns, 40'000.0), 1 << 24};
 }
 
 uint32_t wanted_calls(const Finding& finding, const Limits& limits) {
@@ -53,11 +51,14 @@ bool resize_batches(std::vector<Series>& all, const std::vector<Finding>& findin
     const Finding& finding = findings[index];
     Series& series = all[index];
     uint32_t calls = std::max(series.calls, wanted_calls(finding, limits));
-    if (finding.invisible &&
-        series.calls * limits.shortest_call_ns >= least_visible_ns(instrument)) {
+    const bool blank = finding.invisible &&
+                       series.calls * shortest_call_ns(instrument) >= least_visible_ns(instrument);
+    series.blank_batches = blank ? series.blank_batches + 1 : 0;
+    if (blank) {
+      // Once is no proof: a stall within the empty pair hides real work too.
+      series.saw_nothing = series.blank_batches == 3;
       // The work is probably going to another stream, where nothing stops it from piling up.
-      series.saw_nothing = true;
-      calls = 1;
+      calls = series.saw_nothing ? 1 : series.calls;
     } else {
       // A batch spreads the marks' cost and adds gaps, so close rivals need batches of one size.
       if (faster && finding.time.value <= 1.5 * faster->time.value) {
@@ -65,7 +66,7 @@ bool resize_batches(std::vector<Series>& all, const std::vector<Finding>& findin
       }
       faster = &finding;
     }
-    changed |= calls != series.calls;
+    changed |= blank || calls != series.calls;
     series.calls = calls;
   }
   return changed;

@@ -7,7 +7,7 @@
 namespace gpt::bench {
 
 // Gives more calls per sample to work that is too short for the timer. Returns whether any batch
-// changed, in which case the samples so far, and `findings`, no longer apply.
+// changed or is in doubt, in which case the samples so far, and `findings`, no longer apply.
 bool resize_batches(std::vector<Series>& all, const std::vector<Finding>& findings,
                     const Instrument& instrument);
 

@@ -9,6 +9,8 @@ namespace {
 // The CPU's marks are lopsided by about this much: the caller's loop is between them, and is not
 // between the empty pair.
 constexpr double cpu_blur_ns = 50;
+// Ten times this is about what a device's marks can show with no work between them.
+constexpr double device_blur_ns = 150;
 
 std::vector<double> column(const std::vector<Sample>& samples, double Sample::*field) {
   std::vector<double> values;
@@ -60,6 +62,10 @@ double least_visible_ns(const Instrument& instrument) {
   return std::max(instrument.resolution_ns, 400.0);
 }
 
+double shortest_call_ns(const Instrument& instrument) {
+  return instrument.asynchronous != 0 ? 100 : 0.01;
+}
+
 Finding::Finding(const Series& source, const Instrument& instrument) : series(&source) {
   if (source.samples.empty()) return;
   const double calls = source.calls;
@@ -76,10 +82,12 @@ Finding::Finding(const Series& source, const Instrument& instrument) : series(&s
 
   const double sample_ns = time.value * calls;
   const bool on_device = instrument.asynchronous != 0;
-  invisible = sample_ns < least_visible_ns(instrument);
+  invisible = sample_ns < least_visible_ns(instrument) ||
+              time.value < shortest_call_ns(instrument) ||
+              (on_device && source.saw_nothing && sample_ns < surely_work_ns);
   no_work = invisible && (on_device || source.saw_nothing);
-  below_resolution =
-      !source.saw_nothing && sample_ns < 10 * std::max(step, on_device ? 0 : cpu_blur_ns);
+  below_resolution = !source.saw_nothing &&
+                     sample_ns < 10 * std::max(step, on_device ? device_blur_ns : cpu_blur_ns);
 }
 
 bool Finding::is_precise(double precision) const {

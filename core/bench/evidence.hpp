@@ -29,7 +29,8 @@ struct Series {
   uint32_t warmup_samples = 0;
   uint32_t invalid_samples = 0;
   bool opened_gate = false;
-  // Even a large batch showed nothing, so there is no use in growing it.
+  // How often in a row a large batch has shown nothing, and whether that was often enough.
+  uint32_t blank_batches = 0;
   bool saw_nothing = false;
   // For one call, warm-up included.
   double fastest_ns = std::numeric_limits<double>::infinity();
@@ -64,6 +65,13 @@ struct Finding {
 
 // A sample shorter than this may be nothing but the marks' jitter.
 double least_visible_ns(const Instrument& instrument);
+
+// No real call is shorter, so a batch that would show such calls and does not has none.
+double shortest_call_ns(const Instrument& instrument);
+
+// A device's empty pair can be shorter than two marks with nothing queued between them, by a
+// microsecond on PoCL. Below this, only a batch tells work from none: work grows with it.
+inline constexpr double surely_work_ns = 4000;
 
 struct Comparison {
   Estimate ratio;

@@ -236,6 +236,34 @@ TEST_CASE("a candidate that shows no work gets no verdict, and cannot win") {
   CHECK(result.batch == 1);
 }
 
+TEST_CASE("marks that show a microsecond with nothing between them are not taken for work") {
+  for (const double lopsided_ns : {600, 1200, 3000}) {
+    CAPTURE(lopsided_ns);
+    World world;
+    world.works = {steady(0), steady(1 * us)};
+    world.tamper = [&](const Order&, Reading& reading) { reading.ns += lopsided_ns; };
+    CHECK(flags_of(world.run()).empty());
+    CHECK(flags_of(world.result(0)) == "no_work");
+  }
+}
+
+TEST_CASE("where batches are not allowed, a microsecond is flagged as too short") {
+  World world;
+  world.options.batch = 1;
+  world.works = {steady(1 * us)};
+  CHECK(flags_of(world.run()) == "below_resolution");
+}
+
+TEST_CASE("stalls within the empty pair do not make short work look like none") {
+  CHECK(percent_of_trials([](World& world) {
+          world.works = {steady(1 * us)};
+          world.tamper = [&](const Order&, Reading& reading) {
+            if (world.chance(0.03)) reading.empty_ns += 4 * ms;
+          };
+          return (world.run().flags & GPT_BENCH_NO_WORK) == 0;
+        }) >= 99);
+}
+
 TEST_CASE("slow candidates are given up early, but never the baseline") {
   World world;
   world.works = {steady(5 * ms), steady(1 * ms), steady(1.5 * ms), steady(50 * ms)};
