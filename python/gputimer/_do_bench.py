@@ -1,5 +1,6 @@
 """The bench behind the signature of triton.testing.do_bench."""
 
+import math
 import statistics
 import sys
 import warnings
@@ -19,7 +20,7 @@ _SUMMARIES: dict[str, Callable[[list[float]], Any]] = {
 }
 
 # A bare number has no flags, and with these it is not the kernel's time.
-_FLAGS_TO_WARN_OF = ("no_work", "gate_opened")
+_FLAGS_TO_WARN_OF = ("no_work", "gate_opened", "ungated")
 
 
 def _pytorch_gpu() -> object:
@@ -37,7 +38,7 @@ def _pytorch_gpu() -> object:
 def _quantile(ordered: Sequence[float], fraction: float) -> float:
     below, between = divmod(fraction * (len(ordered) - 1), 1)
     low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
-    return low + (high - low) * between
+    return low if low == high else low + (high - low) * between
 
 
 def do_bench(
@@ -53,7 +54,8 @@ def do_bench(
     """The time of `fn()` in milliseconds, with a cold cache, in the shapes that Triton gives.
 
     Pass it as `triton.autotune(do_bench=gputimer.do_bench)`. It warms up for `warmup` ms, and
-    samples for at most `rep` ms: less if the median is known to 1% before then.
+    samples for at most `rep` ms: less if the median is known to 1% before then. If no work is seen
+    on the stream, it warns and gives infinity, as Triton's autotuner does for a failed config.
 
     grad_to_none: tensors whose `grad` is set to None before each call.
     quantiles: gives a list of these quantiles, or a float for just one.
@@ -82,7 +84,8 @@ def do_bench(
         if flag in result.flags:
             warnings.warn(result.advice[flag], RuntimeWarning, stacklevel=2)
 
-    times_ms = [ns / 1e6 for ns in result.samples_ns]
+    # A warning shows only once, and a time near zero would win every autotune.
+    times_ms = [math.inf if "no_work" in result.flags else ns / 1e6 for ns in result.samples_ns]
     if fractions is None:
         return _SUMMARIES[return_mode](times_ms)
     times_ms.sort()

@@ -1,12 +1,15 @@
 """do_bench keeps to Triton's signature, units and shapes. tests/gpu has a real autotune."""
 
+import dataclasses
 import inspect
+import math
 import time
+import warnings
 from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from helpers import require, run_python
+from helpers import eventually, require, run_python
 
 import gputimer
 
@@ -60,8 +63,26 @@ def test_gradients_are_cleared_before_every_call():
 
 
 def test_a_number_that_is_not_the_kernels_comes_with_a_warning(queue, spin):
-    with pytest.warns(RuntimeWarning, match="open the gate"):
+    with pytest.warns(RuntimeWarning) as caught:
         quickly(lambda: spin(queue, ms=0.1).wait(), target=queue)
+    assert any("open the gate" in str(each.message) for each in caught)
+
+
+def test_work_that_was_not_seen_takes_for_ever_so_that_no_tuner_picks_it(queue):
+    def attempt():
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            found = quickly(lambda: None, target=queue, quantiles=(0.5, 0.2, 0.8))
+        return found == [math.inf] * 3 and any("no work" in str(each.message) for each in caught)
+
+    assert eventually(attempt)
+
+
+def test_a_device_with_no_gate_is_warned_of(monkeypatch):
+    result = dataclasses.replace(gputimer.bench(dict, "cpu", samples=1), flags=("ungated",))
+    monkeypatch.setattr("gputimer._do_bench.bench", lambda *_, **__: result)
+    with pytest.warns(RuntimeWarning, match="launch gaps"):
+        quickly(dict)
 
 
 @pytest.mark.parametrize(
