@@ -26,7 +26,10 @@ class Sweep(Printable, Sequence[BenchResult]):
     @property
     def best(self) -> BenchResult:
         """The fastest result. Raises if none was measured."""
-        best = min(self, key=lambda result: (not result.measured, result.ns))
+        point = _point_of(min(self, key=lambda result: (not result.measured, result.ns)))
+        # Within a comparison the ranks decide, as they come from samples taken side by side.
+        rivals = (result for result in self if _point_of(result) == point)
+        best = min(rivals, key=lambda result: (not result.measured, result.rank, result.ns))
         require_measured(best, self)
         return best
 
@@ -104,6 +107,10 @@ def _label(point: Mapping[str, object]) -> str:
     return "/".join(f"{name}:{value}" for name, value in point.items())
 
 
+def _point_of(result: BenchResult) -> str:
+    return _label({name: value for name, value in result.parameters.items() if name != CANDIDATE})
+
+
 def _with_bar(points: Sequence[dict[str, object]], out: TextIO) -> Iterator[dict[str, object]]:
     width, line = 24, ""
     try:
@@ -125,6 +132,26 @@ def _raising(error: Exception) -> Work:
         raise error
 
     return fail
+
+
+def _made(
+    make: Callable[..., Work | Mapping[Any, Work]],
+    point: Mapping[str, object],
+    options: Mapping[str, Any],
+) -> Work | Mapping[Any, Work]:
+    """The work at a point or, if failures are recorded, work that fails as `make` did."""
+    if options.get("on_error") != "record":
+        return make(**point)
+    failed = False
+    try:
+        work = make(**point)
+    except Exception as error:
+        work, failed = _raising(error), True
+    # Ranks with different numbers of candidates would not make the same calls.
+    reduce = options.get("reduce")
+    if callable(reduce) and reduce(float(failed)) and not failed:
+        return _raising(RuntimeError("`make` failed on another rank"))
+    return work
 
 
 def sweep(
@@ -150,12 +177,7 @@ def sweep(
     shown = _someone_is_watching() if progress is None else progress
 
     def measure(point: dict[str, object]) -> Iterator[BenchResult]:
-        try:
-            work = make(**point)
-        except Exception as error:
-            if options.get("on_error") != "record":
-                raise
-            work = _raising(error)
+        work = _made(make, point, options)
         amounts: dict[str, Any] = {
             name: value(**point) if callable(value) else value
             for name, value in (("bytes", bytes), ("flops", flops))

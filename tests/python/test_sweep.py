@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import pickle
@@ -75,6 +76,25 @@ def test_points_can_be_comparisons_and_can_fail(tmp_path):
     assert results.best.measured
     require("matplotlib")
     assert len(results.plot(tmp_path / "plot.png").get_legend().get_texts()) == 2
+
+
+def test_the_best_of_a_point_is_its_comparisons_winner():
+    # Under drift, the medians can lie in the opposite order to the ratios within rounds.
+    a, b = gputimer.sweep(lambda n: {"a": dict, "b": list}, "cpu", {"n": [1]}, **BRIEF)
+    drifted = [dataclasses.replace(a, ns=100, rank=1), dataclasses.replace(b, ns=101, rank=0)]
+    assert gputimer.Sweep(drifted).best.parameters["candidate"] == "b"
+
+
+def test_a_point_that_another_rank_could_not_make_is_not_run():
+    answers = iter([1.0])
+    (result,) = gputimer.sweep(
+        lambda n: {"a": pytest.fail, "b": pytest.fail},
+        "cpu",
+        {"n": [1]},
+        on_error="record",
+        reduce=lambda value: next(answers, value),
+    )
+    assert "another rank" in result.error
 
 
 def test_the_progress_bar_shows_only_when_wanted(capsys):
