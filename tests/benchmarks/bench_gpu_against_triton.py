@@ -29,12 +29,17 @@ def workloads():
 
 
 def profiled_us(fn, calls=20):
+    """A call's kernels, over the last calls: the clocks fall while the profiler starts."""
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        for _ in range(calls):
-            fn()
-        torch.cuda.synchronize()
+        made, warm_at = 0, time.perf_counter() + 0.1
+        while made < 2 * calls or time.perf_counter() < warm_at:
+            for _ in range(calls):
+                fn()
+            torch.cuda.synchronize()
+            made += calls
     on_gpu = [e for e in profile.events() if e.device_type == torch.autograd.DeviceType.CUDA]
-    return sum(event.time_range.elapsed_us() for event in on_gpu) / calls
+    spans = sorted((event.time_range for event in on_gpu), key=lambda span: span.start)
+    return sum(span.elapsed_us() for span in spans[-calls * round(len(spans) / made) :]) / calls
 
 
 def trials(measure):

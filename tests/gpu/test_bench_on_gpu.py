@@ -1,5 +1,7 @@
 """The bench on a real GPU, through PyTorch and Triton."""
 
+import math
+
 import pytest
 
 import gputimer
@@ -16,7 +18,7 @@ def torch():
 
 
 def test_triton_autotunes_through_do_bench(torch):
-    triton = pytest.importorskip("triton")
+    triton = pytest.importorskip("triton", "3.3")  # 3.2 takes do_bench, and ignores it
     from triton_kernels import add
 
     timings = []
@@ -35,7 +37,7 @@ def test_triton_autotunes_through_do_bench(torch):
     assert torch.equal(total, x + x)
     assert tuned.best_config.kwargs == {"block": 1024}
     assert len(timings) == len(configs)
-    assert all(0 < low <= median <= high for median, low, high in timings)
+    assert all(0 < low <= median <= high < math.inf for median, low, high in timings)
 
 
 def test_a_bench_follows_the_current_stream_and_flags_work_on_another(torch):
