@@ -58,6 +58,28 @@ TEST_CASE_METHOD(ScriptedBench, "an abandoned bench frees the stream and its thr
 
   REQUIRE_OK(gpt_bench_stop(bench));
   CHECK(flags_of(bench.run()) == "gate_opened ungated");
+  CHECK(context.calls(scripted::Call::close_gate) == 1);
+}
+
+TEST_CASE_METHOD(ScriptedBench, "a later sample's gate is held for its whole timeout, and opens") {
+  gpt_bench_options options = steady_options(6);
+  options.gate_timeout_ns = 100 * ms;
+  Bench bench(timer, options);
+  bench.add("work", takes(1 * ms)).run_until_gated();
+  REQUIRE_OK(gpt_bench_stop(bench));
+  SECTION("the watchdog is asleep until the earlier deadline") {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  SECTION("a slow setup has outlasted the watchdog") {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
+  bench.next();
+  const int64_t began_ns = gpt_now_ns();
+  REQUIRE_OK(gpt_bench_start(bench));
+  CHECK(eventually([&] { return !held(); }));
+  // A stalled host may have lost the gate in the first sample.
+  const bool gated = context.calls(scripted::Call::close_gate) == 2;
+  CHECK((!gated || gpt_now_ns() - began_ns > 95 * ms));
 }
 
 TEST_CASE_METHOD(ScriptedBench,

@@ -35,6 +35,20 @@ TEST_CASE_METHOD(ScriptedBench, "every sample but the first call is gated, and f
   CHECK(context.calls(Call::flush_cache) == std::ssize(gated) - 1);
 }
 
+TEST_CASE("both marks are behind the gate, so no time of the host's is between them") {
+  ScriptedBench paced([](scripted::Context& context) { context.follows_host = true; });
+  gpt_bench_options options = steady_options(9);
+  options.batch = 1;
+  CHECK(Bench(paced.timer, options).add("work", paced.takes(1)).run().ns == 1);
+}
+
+TEST_CASE_METHOD(ScriptedBench, "a driver that refuses a gate gives a time that says so") {
+  context.fail(Call::close_gate, GPT_ERROR_UNSUPPORTED);
+  const gpt_bench_result result = Bench(timer, steady_options(6)).add("a", takes(1 * ms)).run();
+  CHECK(result.ns == 1 * ms);
+  CHECK((result.flags & GPT_BENCH_UNGATED) != 0);
+}
+
 TEST_CASE("a device with no gate and no flush says so in the result, and refuses a cold cache") {
   ScriptedBench plain([](scripted::Context& context) {
     context.traits.can_gate = context.traits.can_flush_cache = false;

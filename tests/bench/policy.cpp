@@ -283,6 +283,19 @@ TEST_CASE("slow candidates are given up early, but never the baseline") {
   CHECK(alone.orders.size() == 3);
 }
 
+TEST_CASE("the gate's timeout allows for a slow host, and is never over half a second") {
+  const auto timeout_ns_for = [](double host_ns) {
+    World world;
+    world.host_ns = host_ns;
+    world.works = {steady(1 * ms)};
+    world.run();
+    return static_cast<double>(world.orders.back().gate_timeout_ns);
+  };
+  CHECK(timeout_ns_for(0) == 200 * ms);
+  CHECK(timeout_ns_for(100 * ms) == 400 * ms);
+  CHECK(timeout_ns_for(5000 * ms) == 500 * ms);
+}
+
 TEST_CASE("once one candidate opens the gate, no gated sample of any is used") {
   World world;
   world.works = {steady(1 * ms), steady(1 * ms), steady(9 * ms)};
