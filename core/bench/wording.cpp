@@ -23,7 +23,8 @@ constexpr FlagWording wordings[] = {
      "and for other users of the device or work that varies from call to call"},
     {GPT_BENCH_GATE_OPENED, "gate_opened",
      "the watchdog had to open the gate, because the work synchronizes, loads code late or fills "
-     "the launch queue; take any wait out of the timed work, or time fewer launches"},
+     "the launch queue; take any wait out of the timed work, time fewer launches, or raise the "
+     "gate's timeout if the host is merely slow"},
     {GPT_BENCH_UNGATED, "ungated",
      "the stream was not held while the work was queued, so the time includes the host's launch "
      "gaps; read it as an upper bound"},
