@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/device.hpp"
 #include "core/regions/tracing.hpp"
@@ -48,7 +48,7 @@ class Backlog {
   // Adds enough marks that, once they are done, all pending regions are.
   void list_awaited(std::vector<Awaited>& awaited) const;
 
-  [[nodiscard]] const std::deque<Pending>& pending() const noexcept { return pending_; }
+  [[nodiscard]] const std::vector<Pending>& pending() const noexcept { return pending_; }
 
   void note_fault(const char* message) noexcept;
   std::string fault;
@@ -58,7 +58,7 @@ class Backlog {
   void drop(Pending& pending, Drop reason) noexcept;
 
   Tracing& tracing_;
-  std::deque<Pending> pending_;
+  std::vector<Pending> pending_;
   // Keeping these here saves five atomic operations for each trip to the device's pool.
   std::array<MarkRef, 64> spare_;
   size_t spare_count_ = 0;

@@ -62,23 +62,20 @@ void Recorder::close() noexcept {
 
 uint64_t Recorder::begin(const Request& request, uint32_t calling_thread) {
   Tree& tree = contents_->tree;
-  const OpenRegion* innermost = innermost_;
-  if (request.task != 0) {
-    const auto found = contents_->innermost_of_task.find(request.task);
-    innermost = found == contents_->innermost_of_task.end() ? nullptr : found->second;
-  }
+  const OpenRegion* innermost =
+      request.task == 0 ? innermost_ : contents_->tasks.find(request.task);
   Node& parent = request.parent                 ? tree.node_of(*request.parent)
                  : innermost && !request.at_top ? *innermost->node
                                                 : *root_;
   Node& node = tree.child(parent, request.name);
   ensure_free_slot();
   std::optional<BoundStream> stream = bind(*contents_->timer, request.stream);
-  if (request.task != 0) contents_->innermost_of_task.try_emplace(request.task);
+  if (request.task != 0 && !innermost) contents_->tasks.add(request.task);
   try {
     Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
     return open(node, request, std::move(stream), std::move(edge), calling_thread);
   } catch (...) {
-    if (!innermost) contents_->innermost_of_task.erase(request.task);
+    if (request.task != 0 && !innermost) contents_->tasks.remove(request.task);
     throw;
   }
 }
@@ -210,7 +207,7 @@ void Recorder::make_general(OpenRegion& region) noexcept {
 }
 
 OpenRegion*& Recorder::innermost_of(uint64_t task) noexcept {
-  return task == 0 ? innermost_ : contents_->innermost_of_task.find(task)->second;
+  return task == 0 ? innermost_ : contents_->tasks.innermost(task);
 }
 
 const backend::Stream& Recorder::stream_of(const std::optional<BoundStream>& other) const noexcept {
@@ -314,7 +311,7 @@ void Recorder::discard(OpenRegion& region) noexcept {
   if (region.stacked) {
     OpenRegion*& innermost = innermost_of(region.task);
     unstack(region, innermost);
-    if (region.task != 0 && !innermost) contents_->innermost_of_task.erase(region.task);
+    if (region.task != 0 && !innermost) contents_->tasks.remove(region.task);
   }
   region.stream.reset();
   region.start = {};

@@ -8,6 +8,7 @@
 #include "core/cpu_clock.hpp"
 #include "core/regions/backlog.hpp"
 #include "core/regions/biased_lock.hpp"
+#include "core/regions/task_stacks.hpp"
 #include "core/timer.hpp"
 
 namespace gpt::regions {
@@ -67,7 +68,7 @@ class alignas(64) Recorder {
     Tracing tracing;
     Backlog backlog{tracing};
     std::shared_ptr<Step> step;
-    std::unordered_map<uint64_t, OpenRegion*> innermost_of_task;
+    TaskStacks tasks;
   };
 
   BiasedLock lock;

@@ -95,6 +95,35 @@ TEST_CASE("any allocation of a new process may fail", "[first_use]") {
   });
 }
 
+TEST_CASE("points, and regions of threads and tasks, allocate nothing in steady state",
+          "[later_use]") {
+  scripted::Context context;
+  scripted::Stream stream(context);
+  const test::Timer cpu("cpu");
+  const test::Timer device("scripted", &stream);
+  const auto cycle = [&](uint64_t task) {
+    gpt_region_options options{};
+    options.size = sizeof options;
+    options.task = task % 3 == 0 ? 0 : task;
+    gpt_point point{};
+    gpt_region region{};
+    // Only the scripted device's times are steady, and a new longest time may grow a histogram.
+    return gpt_point_create(task % 2 ? cpu : device, &point) == GPT_OK &&
+           gpt_record(point) == GPT_OK && gpt_point_destroy(point) == GPT_OK &&
+           gpt_region_begin_with(device, "work", 4, &options, &region) == GPT_OK &&
+           gpt_region_end(region) == GPT_OK;
+  };
+  for (uint64_t task = 0; task < 2000; ++task) cycle(task);
+
+  constexpr int64_t plenty = 1'000'000;
+  allocations_until_failure = plenty;
+  int failures = 0;
+  for (uint64_t task = 2000; task < 6000; ++task) failures += !cycle(task);
+  const int64_t allocations = plenty - std::exchange(allocations_until_failure, -1);
+  CHECK(failures == 0);
+  CHECK(allocations == 0);
+}
+
 TEST_CASE("any later allocation may fail, and nothing leaks", "[later_use]") {
   // The first sweep fills the pools.
   sweep(tour_failing);
