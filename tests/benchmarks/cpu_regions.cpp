@@ -121,18 +121,6 @@ void compare_threads(const char* operation, gpt_timer timer, unsigned count) {
   print_row(operation, median(together), "one thread", median(alone), "ns", "<= 1.1");
 }
 
-void run_long(gpt_timer timer) {
-  auto body = [timer] { empty_region(timer); };
-  std::vector<double> millions{ns_per_call(1'000'000, body)};
-  const double before = resident_megabytes();
-  while (millions.size() < 100) millions.push_back(ns_per_call(1'000'000, body));
-  print_row("C: memory after 100 million regions, CPU", resident_megabytes(), "after a million",
-            before, "MB", "<= +1");
-  print_row("C: region, the last ten of 100 million, CPU",
-            median({millions.end() - 10, millions.end()}), "the first ten million",
-            median({millions.begin(), millions.begin() + 10}), "ns", "<= 1.1");
-}
-
 }  // namespace
 
 int main() {
@@ -142,7 +130,6 @@ int main() {
   compare_depth("C: region at depth 100, CPU", timer, 100);
   compare_threads("C: region, 2 threads at once, CPU", timer, 2);
   compare_threads("C: region, 64 threads at once, CPU", timer, 64);
-  run_long(timer);
   compare_names("C: region, 10 names in turn", 10, false);
   compare_names("C: region, 10 names at random", 10, true);
   compare_names("C: region, 50,000 names in turn", 50'000, false);

@@ -2,6 +2,13 @@ gputimer_add_benchmark(cpu_regions cpu_regions.cpp)
 gputimer_add_benchmark(reports reports.cpp)
 gputimer_add_benchmark(traces traces.cpp)
 
+gputimer_add_benchmark(soak soak.cpp)
+if(TARGET gputimer_cuda)
+  target_compile_definitions(bench_soak PRIVATE SIMULATOR="$<TARGET_FILE:sim_cuda>")
+  target_link_libraries(bench_soak PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(bench_soak sim_cuda)
+endif()
+
 if(TARGET bench_opencl_points)
   gputimer_add_benchmark(opencl_regions opencl_regions.cpp)
   target_link_libraries(bench_opencl_regions PRIVATE opencl_workload)
