@@ -140,7 +140,7 @@ py::list run_bench(Timer& timer, const py::sequence& candidates, const py::dict&
                    py::object reduce, bool records_failures) {
   Loop loop(std::move(reduce), records_failures);
   loop.open(timer, options_from(options));
-  for (const py::handle candidate : candidates) loop.add(candidate);
+  for (const auto& candidate : candidates) loop.add(candidate);
   return loop.run();
 }
 

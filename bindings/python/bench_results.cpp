@@ -69,7 +69,7 @@ gpt_bench_result struct_of(py::handle object, py::list& storage) {
 py::str format_results(const py::sequence& objects, gpt_bench_layout layout) {
   py::list storage;
   std::vector<gpt_bench_result> results;
-  for (const py::handle object : objects) results.push_back(struct_of(object, storage));
+  for (const auto& object : objects) results.push_back(struct_of(object, storage));
   size_t length = 0;
   check(gpt_bench_format(results.data(), results.size(), layout, nullptr, 0, &length));
   std::string laid_out(length, '\0');

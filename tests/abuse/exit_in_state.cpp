@@ -25,7 +25,10 @@ gpt_point point;
 // Made before any driver starts, and so destroyed after they have all gone.
 struct LateUser {
   bool active = false;
+  bool expects_open_gate = false;
   ~LateUser() {
+    // A real driver's exit handler would wait for ever behind a closed one.
+    if (expects_open_gate) require(!stream.end().held());
     if (!active) return;
     const int64_t places = context.calls(scripted::Call::place);
     const int marks = context.live_marks;
@@ -84,6 +87,7 @@ int main(int /*count*/, char** arguments) {
     leave_regions_pending();
   } else if (state == "closed_gate") {
     leave_a_gate_closed();
+    late_user.expects_open_gate = true;
   } else if (state == "blocked_waiter") {
     leave_a_waiter_blocked();
   } else if (state == "busy_threads") {
