@@ -109,11 +109,14 @@ void Backlog::harvest() noexcept {
   }
   if (batched) module->end_reads();
 
-  for (; !pending_.empty() && !pending_.front().region.node; pending_.pop_front()) {
-    for (MarkRef* mark : {&pending_.front().start, &pending_.front().stop}) {
-      if (spare_count_ == spare_.size() || !mark->is_only_reference()) continue;
-      module->reset((*mark)->native);
-      spare_[spare_count_++] = std::move(*mark);
+  for (Pending& pending : pending_) {
+    if (pending.region.node) break;
+    for (MarkRef* mark : {&pending.start, &pending.stop}) {
+      // A mark that two laps share is let go here, so that the second finds it unshared.
+      MarkRef freed = std::move(*mark);
+      if (spare_count_ == spare_.size() || !freed.is_only_reference()) continue;
+      module->reset(freed->native);
+      spare_[spare_count_++] = std::move(freed);
     }
   }
   std::erase_if(pending_, [](const Pending& pending) { return !pending.region.node; });
