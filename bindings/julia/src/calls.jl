@@ -99,7 +99,7 @@ end
 
 function yield_in_progress(thrown::Ptr{Cvoid}, ::Float64)::Int32
     try
-        yield()
+        reenable_sigint(yield)
         return 0
     catch error
         # An exception, such as Ctrl-C's, must not unwind through C.
@@ -115,7 +115,10 @@ function with_progress(call)
     was_sticky, task.sticky = task.sticky, true
     try
         progress = @cfunction(yield_in_progress, Int32, (Ptr{Cvoid}, Float64))
-        status = GC.@preserve thrown call(progress, pointer_from_objref(thrown))
+        # Otherwise Ctrl-C is thrown on entry to the callback, ahead of its `try`.
+        status = GC.@preserve thrown disable_sigint() do
+            call(progress, pointer_from_objref(thrown))
+        end
         succeeded(status) || throw(thrown[])
     finally
         task.sticky = was_sticky

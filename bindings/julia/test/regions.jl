@@ -85,3 +85,24 @@ end
     @test merge(GPUTimer.load_report(path), parsed)["step"].total_ns == 10200
     @test status_thrown_by(() -> parse(GPUTimer.Report, "{")) == C.GPT_ERROR_IO
 end
+
+@testset "Ctrl-C while a trace waits for the device still ends the trace" begin
+    timer, stream = scripted()
+    path = joinpath(mktempdir(), "run.json")
+    function interrupted_stop(progress, context)
+        @ccall kill(getpid()::Cint, Base.SIGINT::Cint)::Cint
+        return C.gpt_trace_stop(progress, context)
+    end
+    # A lost signal then fails the test instead of hanging it.
+    backstop = Timer(_ -> release(stream), 60)
+    yield()
+    C.gpt_trace_start(path)
+    hold(stream)
+    @region timer "held" nothing
+    Base.exit_on_sigint(false)
+    @test_throws InterruptException GPUTimer.with_progress(interrupted_stop)
+    Base.exit_on_sigint(true)
+    close(backstop)
+    release(stream)
+    @test trace(() -> 42, path) == 42
+end
