@@ -17,16 +17,37 @@ include("library.jl")
 "The C API as it is: constants, structs, and functions that return a status."
 module C
 
+import Libdl
 using ..GPUTimer: library_path
 
-# The library is looked for on a function's first call, so that the package loads without it.
+# Null until the first call of any function, so that the package loads without the library. A ccall
+# by name would look it up once for each place that it is inlined, and so inside timed intervals.
+const ADDRESSES = Pair{Symbol,Base.RefValue{Ptr{Cvoid}}}[]
+
+@noinline function look_up_all()
+    library = Libdl.dlopen(library_path())
+    for (name, address) in ADDRESSES
+        address[] = Libdl.dlsym(library, name)
+    end
+end
+
+@inline function looked_up(address)
+    address[] == C_NULL && look_up_all()
+    return address[]
+end
+
 macro declare(declaration)
     call, result = declaration.args
     name, parameters = call.args[1], call.args[2:end]
     names = [parameter.args[1] for parameter in parameters]
     types = [parameter.args[2] for parameter in parameters]
-    target = :(($(QuoteNode(name)), library_path()))
-    return esc(:(@inline $name($(names...)) = ccall($target, $result, ($(types...),), $(names...))))
+    address = Symbol(name, :_address)
+    body = :(ccall(looked_up($address), $result, ($(types...),), $(names...)))
+    return esc(quote
+        const $address = Ref(C_NULL)
+        push!(ADDRESSES, $(QuoteNode(name)) => $address)
+        @inline $name($(names...)) = $body
+    end)
 end
 
 include("declarations.jl")

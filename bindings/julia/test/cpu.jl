@@ -84,3 +84,11 @@ end
     @test [row.name for row in GPUTimer.load_report(merged)] == ["traced"]
     @test report()["not traced", device = "cpu"].count == 1
 end
+
+@testset "the first interval at a place in the code does not include a search for the library" begin
+    timer = DeviceTimer("cpu")
+    first_use(timer) = GPUTimer.@elapsed timer nothing
+    # The search allocates, which shows however busy the machine is.
+    allocated(timer) = @allocated @noinline first_use(timer)
+    @test allocated(timer) == 0
+end
