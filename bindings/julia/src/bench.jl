@@ -21,10 +21,11 @@ as_candidate((name, f)::Pair) = Candidate(f, name)
 
 # A finished one owns everything that its results point to.
 mutable struct Bench <: Owner{C.gpt_bench}
-    const handle::C.gpt_bench
+    const id::Ptr{Cvoid}
 
     function Bench(timer, options)
-        return owning(new(output(out -> C.gpt_bench_create(timer, Ref(options), out), C.gpt_bench)))
+        handle = output(out -> C.gpt_bench_create(timer, Ref(options), out), C.gpt_bench)
+        return owning(new(id_of(handle)))
     end
 end
 

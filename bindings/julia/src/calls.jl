@@ -11,8 +11,18 @@ Base.showerror(io::IO, error::GPUTimerError) = print(io, "GPUTimerError: ", erro
 # False for GPT_NOT_READY. The message is the thread's, so nothing between the call and this check
 # may yield: the task could go on in another thread, or another task fail in this one.
 @inline function succeeded(status::Int32)
-    status < 0 && throw(GPUTimerError(status, unsafe_string(C.gpt_last_error())))
+    status < 0 && throw(last_error(status))
     return status == C.GPT_OK
+end
+
+@noinline function last_error(status)
+    # Only an Owner that was serialized has an invalid handle.
+    status == C.GPT_ERROR_INVALID_HANDLE && return GPUTimerError(
+        status,
+        "the object was made in another process, or while its package was precompiled; make a " *
+        "package's timer in `__init__`, and send a report as `GPUTimer.format(report, :json)`",
+    )
+    return GPUTimerError(status, unsafe_string(C.gpt_last_error()))
 end
 
 zeroed(::Type{T}) where {T<:Union{Number,Ptr}} = T(0)
@@ -52,16 +62,21 @@ function choice(choices::NamedTuple, name::Symbol, what)
     throw(ArgumentError("$what is :$name; use one of $(join(repr.(keys(choices)), ", "))"))
 end
 
-# Owns the `handle` of a library object. The library accepts its destroy calls in any order and on
-# any thread, and they neither wait nor yield, so they are fit for a finalizer.
+# Owns a library object. The library accepts its destroy calls in any order and on any thread, and
+# they neither wait nor yield, so they are fit for a finalizer.
 abstract type Owner{Handle} end
+
+# Its `id` is kept as a pointer, which precompilation and Serialization set to null. As a number it
+# would survive, and name some other object in the process that loads it.
+id_of(handle) = Ptr{Cvoid}(handle.id)
+handle_of(owner::Owner{Handle}) where {Handle} = Handle(UInt64(owner.id))
 
 # Passing the object itself makes ccall keep it alive during the call.
 Base.cconvert(::Type{Handle}, owner::Owner{Handle}) where {Handle} = owner
-Base.unsafe_convert(::Type{Handle}, owner::Owner{Handle}) where {Handle} = owner.handle
+Base.unsafe_convert(::Type{Handle}, owner::Owner{Handle}) where {Handle} = handle_of(owner)
 
 # The handle stays, so that a later use says that it was destroyed.
-owning(owner::Owner) = finalizer(owner -> destroy(owner.handle), owner)
+owning(owner::Owner) = finalizer(owner -> destroy(handle_of(owner)), owner)
 destroy(handle::C.gpt_timer) = C.gpt_timer_destroy(handle)
 destroy(handle::C.gpt_point) = C.gpt_point_destroy(handle)
 destroy(handle::C.gpt_report) = C.gpt_report_destroy(handle)

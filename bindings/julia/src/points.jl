@@ -4,12 +4,12 @@
 A place in a stream, not yet recorded. `isready(point)` says whether the device has reached it.
 """
 mutable struct Point <: Owner{C.gpt_point}
-    const handle::C.gpt_point
+    const id::Ptr{Cvoid}
     const timer::DeviceTimer
     # The owner of an adopted event.
     owner::Any
 
-    Point(timer::DeviceTimer) = owning(new(create_point(timer), timer, nothing))
+    Point(timer::DeviceTimer) = owning(new(id_of(create_point(timer)), timer, nothing))
 end
 
 create_point(timer) = output(out -> C.gpt_point_create(timer, out), C.gpt_point)

@@ -6,9 +6,9 @@ children. A row is a `gpt_report_row` as a named tuple, with `count`, `total_ns`
 on. Its `index` and `parent` count from 1, and `parent` is 0 at the top.
 """
 mutable struct Report <: Owner{C.gpt_report}
-    const handle::C.gpt_report
+    const id::Ptr{Cvoid}
 
-    Report(handle::C.gpt_report) = owning(new(handle))
+    Report(handle::C.gpt_report) = owning(new(id_of(handle)))
 end
 
 function take_report(call; timeout::Real = Inf, reset::Bool = false)
@@ -54,7 +54,7 @@ end
 "Joins the reports of several ranks."
 function Base.merge(first::Report, others::Report...)
     reports = [first, others...]
-    handles = [report.handle for report in reports]
+    handles = map(handle_of, reports)
     join(out) = GC.@preserve reports C.gpt_report_merge(handles, length(handles), out)
     return Report(output(join, C.gpt_report))
 end

@@ -15,13 +15,13 @@ timer = DeviceTimer("cuda", stream.handle; owner = stream)
 ```
 """
 mutable struct DeviceTimer <: Owner{C.gpt_timer}
-    const handle::C.gpt_timer
+    const id::Ptr{Cvoid}
     const owner::Any
 
     function DeviceTimer(device::AbstractString, stream = nothing; owner = nothing)
         native = isnothing(stream) ? default_stream(device) : address(stream)
         handle = output(out -> C.gpt_timer_create(device, native, out), C.gpt_timer)
-        return owning(new(handle, owner))
+        return owning(new(id_of(handle), owner))
     end
 end
 

@@ -92,3 +92,16 @@ end
     allocated(timer) = @allocated @noinline first_use(timer)
     @test allocated(timer) == 0
 end
+
+@testset "an object from another process is an error, and not one of this process's" begin
+    function sent(value)
+        buffer = IOBuffer()
+        serialize(buffer, value)
+        return deserialize(seekstart(buffer))
+    end
+    timer = DeviceTimer("cpu")
+    @test_throws "__init__" record(sent(timer))
+    @test_throws "__init__" record!(sent(Point(timer)))
+    @test_throws "another process" length(sent(report(timer)))
+    @test isopen(timer)
+end

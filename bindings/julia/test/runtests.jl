@@ -1,5 +1,6 @@
 using GPUTimer
 using GPUTimer: C
+using Serialization
 using Test
 
 shown(value) = sprint(show, MIME"text/plain"(), value)
