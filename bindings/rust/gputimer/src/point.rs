@@ -79,7 +79,8 @@ impl Point {
     /// The same on another stream of the device context, or in a Vulkan command buffer.
     ///
     /// # Safety
-    /// `stream` must be a live one of the timer's backend.
+    /// `stream` must be a live one of the timer's backend. A command buffer must be recording, and
+    /// no other thread may be using it or its pool.
     #[inline]
     pub unsafe fn record_on(&self, stream: *mut c_void) -> Result<()> {
         check(unsafe { sys::gpt_record_on(self.raw, stream) })

@@ -9,8 +9,8 @@ use crate::{sys, Result, Timer};
 /// A named, nested timer that ends when it is dropped, and never waits.
 ///
 /// It may move to another thread and end there, except on CUDA's or HIP's per-thread default
-/// stream, where [`end`](Self::end) then gives an error and the region stays open. Regions nest by
-/// the thread that opens them, so one held across an `.await` needs [`RegionOptions::task`].
+/// stream. A region that fails to end is counted as unfinished. Regions nest by the thread that
+/// opens them, so one held across an `.await` needs [`RegionOptions::task`].
 ///
 /// ```
 /// # let timer = gputimer::Timer::new("cpu")?;
@@ -32,15 +32,23 @@ impl Region {
     /// Ends the region. Unlike a drop, this reports a failure.
     #[inline]
     pub fn end(self) -> Result<()> {
-        check(unsafe { sys::gpt_region_end(ManuallyDrop::new(self).raw) })
+        let raw = ManuallyDrop::new(self).raw;
+        ended(raw, unsafe { sys::gpt_region_end(raw) })
     }
 
     /// The same on another stream, such as a later Vulkan command buffer.
     ///
     /// # Safety
-    /// `stream` must be a live one of the timer's backend.
+    /// As for [`Point::record_on`](crate::Point::record_on).
     pub unsafe fn end_on(self, stream: *mut c_void) -> Result<()> {
-        check(unsafe { sys::gpt_region_end_on(ManuallyDrop::new(self).raw, stream) })
+        let raw = ManuallyDrop::new(self).raw;
+        ended(raw, unsafe { sys::gpt_region_end_on(raw, stream) })
+    }
+
+    /// Closes the region without a mark, as when its Vulkan command buffer is no longer being
+    /// recorded. It is counted as unfinished.
+    pub fn abandon(self) {
+        unsafe { sys::gpt_region_abandon(ManuallyDrop::new(self).raw) };
     }
 
     /// Ends this region and becomes the next, with no time between the two.
@@ -59,8 +67,14 @@ impl Region {
 impl Drop for Region {
     #[inline]
     fn drop(&mut self) {
-        unsafe { sys::gpt_region_end(self.raw) };
+        let _ = ended(self.raw, unsafe { sys::gpt_region_end(self.raw) });
     }
+}
+
+/// A failure leaves the region open, and with its guard gone every later one would nest under it.
+#[inline]
+fn ended(raw: sys::gpt_region, status: sys::gpt_status) -> Result<()> {
+    check(status).inspect_err(|_| Region { raw }.abandon())
 }
 
 /// Where a region goes. The default is what [`Timer::region`] does.
@@ -94,7 +108,8 @@ impl RegionOptions {
     ///
     /// # Safety
     /// `stream` must be one of the timer's backend, and live until the last region that is opened
-    /// with these options has ended.
+    /// with these options has ended. A lap, an end and a drop each write to a command buffer, so
+    /// it must then be recording, and no other thread may be using it or its pool.
     pub unsafe fn stream(self, stream: *mut c_void) -> Self {
         Self { stream: Some(stream as usize), ..self }
     }

@@ -125,3 +125,22 @@ fn reports_are_saved_parsed_and_merged() -> Result<()> {
     assert_eq!(Report::parse("{").unwrap_err().kind(), ErrorKind::Io);
     Ok(())
 }
+
+#[test]
+fn a_guard_that_fails_to_end_does_not_become_the_parent_of_every_later_region() -> Result<()> {
+    let (timer, stream) = scripted();
+    let (other, foreign) = (stream.sibling(), scripted().1);
+    let moved = timer.region("moved")?;
+    other.advance(60);
+    unsafe { moved.end_on(other.raw())? };
+    let refused = unsafe { timer.region("refused")?.end_on(foreign.raw()) };
+    assert_eq!(refused.unwrap_err().kind(), ErrorKind::DeviceMismatch);
+    timer.region("abandoned")?.abandon();
+    timer.region("later")?.end()?;
+
+    let report = timer.report()?;
+    assert_eq!(total_ns(&report, &["moved"]), Some(60));
+    assert_eq!(total_ns(&report, &["later"]), Some(0));
+    assert_eq!(report.info()?.dropped, [("unfinished", 2)]);
+    Ok(())
+}
