@@ -1,6 +1,8 @@
 """Each language's own tests, and its examples. CTest runs the tests of C++."""
 
 import json
+import shutil
+from pathlib import Path
 
 from helpers import BUILD, missing
 from toolchains import JULIA_PACKAGE, assert_times_a_kernel, cargo, julia, on_pocl, run
@@ -33,6 +35,23 @@ def test_cargo_test():
 
 def test_the_rust_example():
     assert_times_a_kernel(cargo("run", "--package=gputimer-example", **on_pocl()))
+
+
+def test_cargo_takes_the_library_that_pkg_config_finds(tmp_path):
+    folder = tmp_path / "my prefix/lib"
+    shutil.copytree(BUILD / "lib", folder, symlinks=True, ignore=shutil.ignore_patterns("gputimer"))
+    (folder / "pkgconfig").mkdir()
+    shutil.copy(BUILD / "gputimer.pc", folder / "pkgconfig")
+    output = cargo(
+        *("check", "--locked", "--package=gputimer-sys", "--message-format=json"),
+        GPUTIMER_PREFIX=None,
+        PKG_CONFIG_PATH=folder / "pkgconfig",
+        CARGO_TARGET_DIR=tmp_path / "target",
+        # Stops a build from source at once.
+        CXX="false",
+    )
+    built = [json.loads(line) for line in output.splitlines() if "linked_paths" in line]
+    assert Path(built[0]["linked_paths"][0].removeprefix("native=")).samefile(folder)
 
 
 def test_pkg_test():

@@ -48,7 +48,8 @@ fn from_pkg_config() -> Option<PathBuf> {
     };
     ask(concat!("--atleast-version=", env!("CARGO_PKG_VERSION")))?;
     ask(concat!("--max-version=", env!("CARGO_PKG_VERSION_MAJOR"), ".999.999"))?;
-    Path::new(ask("--variable=libdir")?.trim()).canonicalize().ok()
+    // pkgconf escapes spaces even in a variable.
+    Path::new(&ask("--variable=libdir")?.trim().replace("\\ ", " ")).canonicalize().ok()
 }
 
 fn from_source(out: &Path) -> PathBuf {
