@@ -88,6 +88,9 @@ type Reduce<'a> = Box<dyn FnMut(&mut [f64]) + 'a>;
 /// let tiles = [8, 16].map(|tile| Candidate::new(format!("tile {tile}"), move || launch(tile)));
 /// let ranking = Bench::new(&timer).samples(20).compare(tiles)?;
 /// println!("{ranking}");
+/// for each in &ranking {
+///     println!("{}: {:?}", each.name(), each.verdict());
+/// }
 /// # Ok::<(), gputimer::Error>(())
 /// ```
 #[must_use]

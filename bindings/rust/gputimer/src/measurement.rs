@@ -226,6 +226,15 @@ impl Deref for Ranking {
     }
 }
 
+impl<'a> IntoIterator for &'a Ranking {
+    type Item = &'a Measurement;
+    type IntoIter = slice::Iter<'a, Measurement>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
 impl fmt::Display for Ranking {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&Measurement::format(self, Layout::Comparison).map_err(|_| fmt::Error)?)
