@@ -2,6 +2,8 @@
 #ifndef GPUTIMER_REPORT_HPP
 #define GPUTIMER_REPORT_HPP
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <ostream>
 #include <string_view>
@@ -11,9 +13,26 @@
 
 namespace gputimer {
 
-// One path on one device, with the fields of gpt_report_row. Its strings belong to the report.
-struct Row : gpt_report_row {
-  size_t index;
+namespace detail {
+
+// Points two of a report's strings at copies, which last as long as the result does.
+inline std::shared_ptr<const void> copy_strings(const char*& first, const char*& second) {
+  auto copies = std::make_shared<std::array<std::string, 2>>();
+  first = (copies->front() = first).c_str();
+  second = (copies->back() = second).c_str();
+  return copies;
+}
+
+}  // namespace detail
+
+// One path on one device, with the fields of gpt_report_row. It may outlive its report.
+class Row : public gpt_report_row {
+ public:
+  Row(gpt_report report, size_t place)
+      : gpt_report_row(detail::sized<gpt_report_row>()), index(place) {
+    detail::must(gpt_report_get_row(report, index, this));
+    strings_ = detail::copy_strings(name, device);
+  }
 
   [[nodiscard]] auto total() const noexcept { return std::chrono::nanoseconds(total_ns); }
   [[nodiscard]] auto self() const noexcept { return std::chrono::nanoseconds(self_ns); }
@@ -21,6 +40,23 @@ struct Row : gpt_report_row {
   [[nodiscard]] auto longest() const noexcept { return std::chrono::nanoseconds(max_ns); }
   [[nodiscard]] auto host() const noexcept { return std::chrono::nanoseconds(host_ns); }
   [[nodiscard]] auto mean() const noexcept { return Nanoseconds(mean_ns); }
+
+  size_t index;
+
+ private:
+  std::shared_ptr<const void> strings_;
+};
+
+// A report as a whole, with the fields of gpt_report_info. It too may outlive its report.
+class ReportInfo : public gpt_report_info {
+ public:
+  explicit ReportInfo(gpt_report report) : gpt_report_info(detail::sized<gpt_report_info>()) {
+    detail::must(gpt_report_get_info(report, this));
+    strings_ = detail::copy_strings(fault, host);
+  }
+
+ private:
+  std::shared_ptr<const void> strings_;
 };
 
 // A snapshot that never changes and outlives its timer. It prints as a table.
@@ -50,26 +86,18 @@ class Report : public detail::Owner<gpt_report> {
     return merged;
   }
 
-  [[nodiscard]] gpt_report_info info() const {
-    auto found = detail::sized<gpt_report_info>();
-    detail::must(gpt_report_get_info(handle_, &found));
-    return found;
-  }
+  [[nodiscard]] ReportInfo info() const { return ReportInfo(handle_); }
 
-  [[nodiscard]] Row row(size_t index) const {
-    Row found{detail::sized<gpt_report_row>(), index};
-    detail::must(gpt_report_get_row(handle_, index, &found));
-    return found;
-  }
+  [[nodiscard]] Row row(size_t index) const { return {handle_, index}; }
 
   // As a tree is printed: each row is followed by its children.
-  [[nodiscard]] std::vector<Row> rows() const& {
-    std::vector<Row> all(info().rows);
-    for (size_t index = 0; index < all.size(); ++index) all[index] = row(index);
+  [[nodiscard]] std::vector<Row> rows() const {
+    const size_t count = info().rows;
+    std::vector<Row> all;
+    all.reserve(count);
+    for (size_t index = 0; index < count; ++index) all.push_back(row(index));
     return all;
   }
-  // `for (auto& row : timer.report().rows())` would read the names of a destroyed report.
-  void rows() const&& = delete;
 
   // `path` is outermost first. `device` is needed only if two devices have the path.
   [[nodiscard]] std::optional<Row> find(const std::vector<std::string_view>& path,

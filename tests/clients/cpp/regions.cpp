@@ -47,6 +47,19 @@ TEST_CASE_METHOD(Scripted, "regions nest by scope") {
   CHECK(prints(report, "backward"));
 }
 
+TEST_CASE_METHOD(Scripted, "a row of a temporary report keeps its name") {
+  const std::string name(100, 'n');
+  timer.region(name).end();
+  const Row found = timer.report().find({name}).value();
+  const std::vector<Row> rows = timer.report().rows();
+  const ReportInfo info = timer.report().info();
+  CHECK(found.name == name);
+  CHECK(rows.at(0).name == name);
+  CHECK(std::string_view(found.device).starts_with("scripted"));
+  const Report living = timer.report();
+  CHECK(std::string_view(info.host) == living.info().host);
+}
+
 TEST_CASE_METHOD(Scripted, "an exception ends a region, and an early end is the only one") {
   CHECK_THROWS([&] {
     const Region thrown = timer.region("thrown");
