@@ -69,6 +69,9 @@ function end_region(region::Region, stream)
     return nothing
 end
 
+"Closes a region without a mark, as when its Vulkan command buffer is no longer being recorded."
+abandon(region::Region) = (succeeded(C.gpt_region_abandon(region)); nothing)
+
 """
     lap(region, name) -> Region
 

@@ -35,6 +35,14 @@ end
     @test [row.total_ns for row in report(timer)] == [10, 20, 0]
 end
 
+@testset "an abandoned region is counted, and is no parent" begin
+    timer, _ = scripted()
+    GPUTimer.abandon(begin_region(timer, "abandoned"))
+    @region timer "later" nothing
+    @test GPUTimer.info(report(timer)).dropped_by == [:unfinished => 1]
+    @test haskey(report(timer), "later")
+end
+
 @testset "options choose a region's stream and parent, in any task" begin
     timer, stream = scripted()
     other, outer = new_stream(stream), begin_region(timer, "outer")

@@ -79,7 +79,10 @@ inline std::string utf8(const std::filesystem::path& path) {
 
 inline void release(gpt_timer timer) noexcept { gpt_timer_destroy(timer); }
 inline void release(gpt_point point) noexcept { gpt_point_destroy(point); }
-inline void release(gpt_region region) noexcept { gpt_region_end(region); }
+// One that stayed open would be the parent of every later region of its thread.
+inline void release(gpt_region region) noexcept {
+  if (gpt_region_end(region) != GPT_OK) gpt_region_abandon(region);
+}
 inline void release(gpt_report report) noexcept { gpt_report_destroy(report); }
 inline void release(gpt_bench bench) noexcept { gpt_bench_destroy(bench); }
 

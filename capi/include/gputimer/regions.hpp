@@ -48,6 +48,9 @@ class [[nodiscard]] Region : public detail::Owner<gpt_region> {
     handle_ = {};
   }
 
+  // Closes it without a mark, as when its Vulkan command buffer is no longer being recorded.
+  void abandon() noexcept { gpt_region_abandon(disown()); }
+
   // Ends this region and becomes the next, with no time between the two.
   void lap(std::string_view name) {
     detail::must(gpt_region_lap_n(handle_, name.data(), name.size(), &handle_));

@@ -72,7 +72,9 @@ TEST_CASE_METHOD(Scripted, "an exception ends a region, and an early end is the 
     early.end();
     stream.advance(500);
   }
+  timer.region("abandoned").abandon();
   const Report report = timer.report();
+  CHECK(report.info().dropped_by[GPT_DROP_UNFINISHED] == 1);
   CHECK(report.find({"thrown"}).value().total() == 10ns);
   CHECK(report.find({"early"}).value().total() == 20ns);
   CHECK(status_thrown_by([&] { return timer.region(""); }) == GPT_ERROR_INVALID_ARGUMENT);
