@@ -7,6 +7,7 @@
 #include <memory>
 #include <ostream>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "base.hpp"
@@ -30,6 +31,23 @@ struct BenchOptions {
   std::function<void(double* values, size_t count)> reduce;
 };
 
+namespace detail {
+
+// Host work whose only effect is its result would otherwise be optimized away.
+template <class Launch>
+void call_and_keep(Launch& launch) {
+#ifdef __GNUC__
+  if constexpr (!std::is_void_v<decltype(launch())>) {
+    auto&& result = launch();
+    asm volatile("" : : "r"(std::addressof(result)) : "memory");
+    return;
+  }
+#endif
+  static_cast<void>(launch());
+}
+
+}  // namespace detail
+
 // Work to time. `launch` queues it; `setup`, if given, runs untimed before each call.
 struct Candidate {
   template <class Launch>
@@ -38,7 +56,7 @@ struct Candidate {
       : name(std::move(its_name)),
         // The loop is inside, so that a batch costs one indirect call and not one for each launch.
         run([launch = std::move(launch)](uint32_t calls) mutable {
-          for (uint32_t call = 0; call < calls; ++call) static_cast<void>(launch());
+          for (uint32_t call = 0; call < calls; ++call) detail::call_and_keep(launch);
         }),
         work(per_call),
         setup(std::move(its_setup)) {}

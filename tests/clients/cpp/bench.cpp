@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "tests/clients/cpp/fixture.hpp"
 
 using namespace gputimer;
@@ -80,4 +82,11 @@ TEST_CASE_METHOD(Scripted, "a collective bench shares every sample") {
   options.reduce = [&](double* /*values*/, size_t count) { shared += count != 0 ? 1 : 0; };
   CHECK(bench(timer, work(1ms), options).time() == 1ms);
   CHECK(shared > 20);
+}
+
+TEST_CASE("host work that only returns a value is not optimized away") {
+  const std::vector<double> values(100'000, 1.5);
+  const auto sum = [&] { return std::accumulate(values.begin(), values.end(), 0.0); };
+  // Each addition waits for the one before, and no processor does ten in a nanosecond.
+  CHECK(bench(Timer("cpu"), sum, steady()).time() > 10us);
 }
