@@ -195,6 +195,20 @@ TEST_CASE("each OpenCL call that fails while devices are listed shows in the lis
   CHECK(calls.size() == 4);
 }
 
+TEST_CASE("a GPU that reports its L1 as its cache does not get a cold bench of warm data") {
+  Context context(context_under_test().device());
+  const Queue queue(context);
+  const Injection injection({.rewrite = [](cl_uint what, void* answer) {
+    if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(answer) = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) *static_cast<cl_ulong*>(answer) = 16384;
+  }});
+  const Timer timer("opencl", queue.get());
+  gpt_timer_info info{};
+  info.size = sizeof info;
+  REQUIRE_OK(gpt_timer_get_info(timer, &info));
+  CHECK(info.cache_bytes == 0);
+}
+
 TEST_CASE("a driver older than OpenCL 1.2 is refused before it is given a call that it lacks") {
   Context context(context_under_test().device());
   const Queue queue(context);
