@@ -38,7 +38,7 @@ void unlink(Timer& timer, DevicePoint& point) noexcept {
 
 }  // namespace
 
-uint64_t create(std::shared_ptr<Timer> timer) {
+uint64_t create(const std::shared_ptr<Timer>& timer) {
   timer->device->require_usable();
   const std::lock_guard list_guard(timer->points_lock);
   if (timer->destroyed) fail_timer_destroyed();

@@ -23,7 +23,7 @@ struct DevicePoint : Slot {
 
 namespace device_point {
 
-uint64_t create(std::shared_ptr<Timer> timer);
+uint64_t create(const std::shared_ptr<Timer>& timer);
 void destroy(uint64_t id);
 void clear(uint64_t id);
 void record(uint64_t id);

@@ -62,8 +62,8 @@ std::optional<int64_t> interval(uint64_t start, uint64_t stop, bool may_wait) {
 }  // namespace
 
 uint64_t create(uint64_t timer_id) {
-  std::shared_ptr<Timer> timer = timers.get(timer_id);
-  return timer->device ? device_point::create(std::move(timer)) : cpu_point::create(timer_id);
+  const std::shared_ptr<Timer> timer = timers.get(timer_id);
+  return timer->device ? device_point::create(timer) : cpu_point::create(timer_id);
 }
 
 void destroy(uint64_t id) {

@@ -13,8 +13,9 @@ def test_sanitized(names: list[str]) -> None:
     suppressions = ROOT / "tests/suppressions"
     env = environment(
         LSAN_OPTIONS=f"suppressions={suppressions / 'leaks.txt'}:print_suppressions=0",
-        # Mesa's drivers leak as soon as the loader lists them.
+        # Mesa's drivers leak as soon as a loader lists them. Vulkan's own tests name theirs.
         OCL_ICD_VENDORS="/etc/OpenCL/vendors/pocl.icd",
+        VK_ICD_FILENAMES="/nonexistent",
         UBSAN_OPTIONS="print_stacktrace=1",
         # A forked child of a program with threads starts threads of its own in the fork tests.
         TSAN_OPTIONS=f"suppressions={suppressions / 'races.txt'}:die_after_fork=0",

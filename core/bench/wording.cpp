@@ -27,7 +27,7 @@ constexpr FlagWording wordings[] = {
      "gate's timeout if the host is merely slow"},
     {GPT_BENCH_UNGATED, "ungated",
      "the stream was not held while the work was queued, so the time includes the host's launch "
-     "gaps; read it as an upper bound"},
+     "gaps; with its overhead added, it is an upper bound"},
     {GPT_BENCH_NO_WORK, "no_work",
      "no work was seen on this stream, so the time means nothing; launch on the stream that is "
      "timed, and check that the work is not skipped or optimized away"},

@@ -16,8 +16,10 @@ add_executable(exit_in_state exit_in_state.cpp tour.cpp)
 gputimer_configure_target(exit_in_state)
 target_link_libraries(exit_in_state PRIVATE gputimer Threads::Threads)
 add_dependencies(exit_in_state gputimer_scripted)
+# What is still live once the drivers have gone is left alone on purpose, and is no leak.
 foreach(state IN ITEMS pending_regions closed_gate blocked_waiter busy_threads late_destructor)
-  gputimer_run_test(abuse_exit_${state} exit_in_state ARGS ${state})
+  gputimer_run_test(abuse_exit_${state} exit_in_state ARGS ${state}
+                    ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   set_tests_properties(abuse_exit_${state} PROPERTIES TIMEOUT 60)
 endforeach()
 

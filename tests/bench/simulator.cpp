@@ -90,7 +90,8 @@ TEST_CASE_METHOD(Gpu, "the benchmark hangs: work that waits on the gate goes on 
   const gpt_bench_result result = bench(work);
   CHECK((result.flags & GPT_BENCH_UNGATED) != 0);
   CHECK((result.flags & GPT_BENCH_GATE_OPENED) != 0);
-  CHECK(result.ns > 99 * us);
+  // Without a gate the empty pair holds host time too, so all that is certain is the sum.
+  CHECK(result.ns + result.overhead_ns > 99 * us);
 }
 
 TEST_CASE_METHOD(Gpu, "a 250 us kernel reads 5 us: work on another stream is flagged") {

@@ -1,12 +1,12 @@
+# Intel's runtime races and leaks by itself, and brings its own C++ runtime.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
 if(TARGET dpcpp_runtime)
   get_target_property(prefix dpcpp_runtime PREFIX)
 endif()
 if(NOT TARGET dpcpp_runtime OR NOT EXISTS "${prefix}/bin/icpx")
   gputimer_missing_test(sycl "no DPC++ with icpx in GPUTIMER_SYCL_ROOT")
-  return()
-endif()
-# Intel's runtime races and leaks by itself, and brings its own C++ runtime.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 include(icpx.cmake)
