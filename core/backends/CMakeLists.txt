@@ -14,7 +14,4 @@ foreach(list IN LISTS lists)
 endforeach()
 
 get_property(summary GLOBAL PROPERTY GPUTIMER_SUMMARY)
-message(STATUS "gputimer ${PROJECT_VERSION} backends:")
-foreach(line IN ITEMS "cpu: built in" ${summary})
-  message(STATUS "  ${line}")
-endforeach()
+message(STATUS "gputimer ${PROJECT_VERSION} backends:\n     cpu: built in${summary}")

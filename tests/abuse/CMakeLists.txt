@@ -19,7 +19,7 @@ add_dependencies(exit_in_state gputimer_scripted)
 # What is still live once the drivers have gone is left alone on purpose, and is no leak.
 foreach(state IN ITEMS pending_regions closed_gate blocked_waiter busy_threads late_destructor)
   gputimer_run_test(abuse_exit_${state} exit_in_state ARGS ${state}
-                    ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+                    ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=report_thread_leaks=0)
   set_tests_properties(abuse_exit_${state} PROPERTIES TIMEOUT 60)
 endforeach()
 

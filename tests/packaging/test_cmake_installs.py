@@ -100,4 +100,4 @@ def test_a_backend_without_headers_is_left_out_and_named(tmp_path):
     nowhere = [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
     summary = run("cmake", "-S", ROOT, "-B", tmp_path, "-GNinja", *nowhere)
     assert "cpu: built in" in summary
-    assert re.search(r"opencl: left out \(.*headers.*\)", summary)
+    assert re.search(r"opencl: left out \(no CL/cl.h; .* ocl-icd-opencl-dev\)", summary)
