@@ -33,6 +33,12 @@ Result contained(Body&& body) noexcept {
   }
 }
 
+// OpenCL and SYCL do not say which level of cache they report, and many drivers give the first. A
+// flush of that size would leave the data warm, so a small figure counts as 0, for unknown.
+constexpr uint64_t believable_cache_bytes(uint64_t reported, bool is_gpu) noexcept {
+  return reported >= (uint64_t{is_gpu ? 128U : 8U} << 20) ? reported : 0;
+}
+
 // The backend is never destroyed: its driver may go first at exit.
 template <class BackendType>
 constexpr Module module_of{interface_version, GPT_VERSION,

@@ -26,11 +26,8 @@ void require_amount(double value, const char* name) {
 
 uint64_t flush_bytes(const gpt_timer_info& info) {
   constexpr uint64_t assumed_cache_bytes = 128 << 20;
-  // OpenCL and SYCL do not say which level they report, and AMD and NVIDIA give the first.
-  const std::string_view backend = info.backend;
-  const uint64_t least_believed = backend == "opencl" || backend == "sycl" ? 8 << 20 : 1;
   // One cache's worth leaves some lines in place, as no cache evicts strictly the oldest.
-  return 2 * (info.cache_bytes >= least_believed ? info.cache_bytes : assumed_cache_bytes);
+  return 2 * (info.cache_bytes != 0 ? info.cache_bytes : assumed_cache_bytes);
 }
 
 gpt_bench_options checked(gpt_bench_options options) {

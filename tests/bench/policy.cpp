@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/backends/support.hpp"
 #include "core/bench/options.hpp"
 #include "tests/bench/synthetic.hpp"
 #include "tests/support/bench_loop.hpp"
@@ -352,15 +353,15 @@ TEST_CASE("equals that are given up on after a sample or two are not found to di
 }
 
 TEST_CASE("a first-level cache that OpenCL reports as the cache does not size the flush") {
-  const auto flush_for = [](std::string_view backend, uint64_t cache_bytes) {
+  const auto flush_for = [](uint64_t cache_bytes) {
     gpt_timer_info info{};
-    backend.copy(info.backend, sizeof info.backend - 1);
     info.cache_bytes = cache_bytes;
     return flush_bytes(info);
   };
-  CHECK(flush_for("opencl", 16 << 10) == 256 << 20);
-  CHECK(flush_for("sycl", 3 << 20) == 256 << 20);
-  CHECK(flush_for("opencl", 32 << 20) == 64 << 20);
-  CHECK(flush_for("cuda", 3 << 20) == 6 << 20);
-  CHECK(flush_for("cuda", 0) == 256 << 20);
+  using gpt::backend::believable_cache_bytes;
+  CHECK(flush_for(believable_cache_bytes(16 << 10, true)) == 256 << 20);
+  CHECK(flush_for(believable_cache_bytes(32 << 20, true)) == 256 << 20);
+  CHECK(flush_for(believable_cache_bytes(3 << 20, false)) == 256 << 20);
+  CHECK(flush_for(believable_cache_bytes(32 << 20, false)) == 64 << 20);
+  CHECK(flush_for(3 << 20) == 6 << 20);
 }

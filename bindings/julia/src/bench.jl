@@ -1,7 +1,7 @@
 """
     Candidate(f, name; setup, bytes = 0, flops = 0)
 
-Work to time. `f()` queues it, and `setup()` runs untimed before each call. `bytes` and `flops` are
+Work to time. `f()` queues it, and `setup()` runs untimed before each sample. `bytes` and `flops` are
 what one call moves and computes, for throughput.
 """
 struct Candidate

@@ -48,7 +48,7 @@ void call_and_keep(Launch& launch) {
 
 }  // namespace detail
 
-// Work to time. `launch` queues it; `setup`, if given, runs untimed before each call.
+// Work to time. `launch` queues it; `setup`, if given, runs untimed before each sample.
 struct Candidate {
   template <class Launch>
   Candidate(std::string its_name, Launch launch, Work per_call = {},

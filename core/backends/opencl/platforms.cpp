@@ -109,9 +109,7 @@ Result describe(cl_device_id device, Description* out) {
                        &out->resolution_ns));
   GPT_TRY(
       GPT_CL_QUERY(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &out->cache_bytes));
-  // AMD's and NVIDIA's drivers give the size of an L1 cache, and a flush of that would leave the
-  // data warm. Unknown is safer, as a bench then assumes 128 MiB.
-  if (out->is_gpu && out->cache_bytes < (128 << 20)) out->cache_bytes = 0;
+  out->cache_bytes = backend::believable_cache_bytes(out->cache_bytes, out->is_gpu);
   return GPT_CL_QUERY(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE,
                       &out->largest_buffer_bytes);
 }

@@ -84,9 +84,8 @@ class SyclDevice final : public Device {
     traits_.ordinal = ordinal;
     traits_.resolution_ns = static_cast<double>(
         std::max<size_t>(device.get_info<info::profiling_timer_resolution>(), 1));
-    // On HIP this leaves out the Infinity Cache, which is many times larger, so it stays unknown.
-    if (device.get_backend() != sycl::backend::ext_oneapi_hip)
-      traits_.cache_bytes = device.get_info<info::global_mem_cache_size>();
+    traits_.cache_bytes =
+        believable_cache_bytes(device.get_info<info::global_mem_cache_size>(), !device.is_cpu());
     traits_.tick_ns = 1;
     traits_.distrusted = true;
     traits_.method_count = std::size(method_names);

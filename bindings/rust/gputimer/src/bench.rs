@@ -59,7 +59,7 @@ impl<'a> Candidate<'a> {
         Self { name: name.into(), run, setup: None, bytes: 0.0, flops: 0.0 }
     }
 
-    /// Runs `setup`, untimed, before each call.
+    /// Runs `setup`, untimed, before each sample, which by default is then one call.
     pub fn setup<O: Outcome>(self, mut setup: impl FnMut() -> O + 'a) -> Self {
         Self { setup: Some(Box::new(move || setup().failure())), ..self }
     }
