@@ -1,5 +1,6 @@
 """Runs the benchmarks, and lays out the rows that tests/benchmarks/harness.hpp describes."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from tools import needs
@@ -21,11 +22,18 @@ def _verdict(ours: float, reference: float, target: str) -> str:
     return f"{target}: {'met' if met else 'MISSED'}"
 
 
+def _figure(value: float, unit: str) -> str:
+    for smaller, larger in pairwise(("ns", "us", "ms", "s")):
+        if unit == smaller and abs(value) >= 10_000:
+            value, unit = value / 1000, larger
+    return f"{value:,.0f} {unit}" if abs(value) >= 999 else f"{value:.3g} {unit}"
+
+
 def table_line(row: str) -> str:
     _, operation, our_text, reference_name, reference_text, unit, target = row.split("\t")
     ours, reference = float(our_text), float(reference_text)
     ratio = f"{ours / reference:.2f}" if reference else ""
-    cells = (operation, f"{ours:,.4g} {unit}", reference_name, f"{reference:,.4g} {unit}", ratio)
+    cells = (operation, _figure(ours, unit), reference_name, _figure(reference, unit), ratio)
     return f"| {' | '.join(cells)} | {_verdict(ours, reference, target)} |"
 
 
