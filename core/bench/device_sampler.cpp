@@ -19,12 +19,15 @@ class DeviceSampler final : public Sampler {
     lost_gate_ = order.gated && !gatekeeper_.close(stream, order.gate_timeout_ns);
     device_.place(*before_, stream);
     device_.place(*start_, stream);
+    hold_ns_ = order.hold_ns;
     started_ns_ = os::now_ns();
   }
 
   void stop() override {
     host_ns_ = os::now_ns() - started_ns_;
     device_.place(*stop_, *timer_->stream);
+    // A spin, because that is what a slower rival's host code does meanwhile.
+    while (os::now_ns() - started_ns_ < hold_ns_) continue;
     if (!gatekeeper_.open()) lost_gate_ = true;
   }
 
@@ -73,6 +76,7 @@ class DeviceSampler final : public Sampler {
   bool lost_gate_ = false;
   int64_t started_ns_ = 0;
   int64_t host_ns_ = 0;
+  int64_t hold_ns_ = 0;
 };
 
 }  // namespace

@@ -17,6 +17,18 @@ int64_t default_gate_timeout_ns(const Series& series) {
   return static_cast<int64_t>(std::min(200 * ms + 2 * queueing_ns, 500 * ms));
 }
 
+// A device that has been idle for longer starts more slowly, and not within the empty pair alone.
+// So rivals all wait behind the gate for as long as the slowest of them takes to queue.
+int64_t common_hold_ns(const std::vector<Series>& all) {
+  // Past this every device is asleep already.
+  constexpr double longest_ns = 2 * ms;
+  double slowest_ns = 0;
+  for (const Series& series : all) {
+    if (series.active()) slowest_ns = std::max(slowest_ns, series.latest_host_ns * series.calls);
+  }
+  return all.size() > 1 ? static_cast<int64_t>(std::min(1.25 * slowest_ns, longest_ns)) : 0;
+}
+
 }  // namespace
 
 Policy::Policy(const gpt_bench_options& options, const Instrument& instrument, size_t candidates)
@@ -36,11 +48,13 @@ std::optional<Order> Policy::order() const {
   const uint32_t candidate = waiting_.back();
   if (phase_ == Phase::first_calls) return Order{.candidate = candidate, .first_call = true};
   const Series& series = series_[candidate];
+  const int64_t timeout_ns =
+      options_.gate_timeout_ns != 0 ? options_.gate_timeout_ns : default_gate_timeout_ns(series);
   return Order{.candidate = candidate,
                .calls = series.calls,
                .gated = gated_,
-               .gate_timeout_ns = options_.gate_timeout_ns != 0 ? options_.gate_timeout_ns
-                                                                : default_gate_timeout_ns(series)};
+               .gate_timeout_ns = timeout_ns,
+               .hold_ns = gated_ ? std::min(hold_ns_, timeout_ns / 4) : 0};
 }
 
 void Policy::record(const Reading& reading) {
@@ -71,6 +85,7 @@ void Policy::record(const Reading& reading) {
 }
 
 void Policy::begin_round() {
+  hold_ns_ = common_hold_ns(series_);
   waiting_.clear();
   for (uint32_t index = 0; index < series_.size(); ++index) {
     if (!series_[index].active()) continue;

@@ -55,6 +55,7 @@ class Policy {
 
   Phase phase_ = Phase::first_calls;
   bool gated_;
+  int64_t hold_ns_ = 0;
   // The candidates still to run in this round; the last is next.
   std::vector<uint32_t> waiting_;
   // Rounds since the first calls or the loss of the gate, and since samples were last discarded.

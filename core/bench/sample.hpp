@@ -24,6 +24,8 @@ struct Order {
   bool first_call = false;
   bool gated = false;
   int64_t gate_timeout_ns = 0;
+  // The least time for which the gate stays closed after the start.
+  int64_t hold_ns = 0;
 };
 
 namespace outcome {

@@ -365,3 +365,14 @@ TEST_CASE("a first-level cache that OpenCL reports as the cache does not size th
   CHECK(flush_for(believable_cache_bytes(32 << 20, false)) == 64 << 20);
   CHECK(flush_for(3 << 20) == 6 << 20);
 }
+
+TEST_CASE("a device that wakes slowly does not turn a slow launch into a slow kernel") {
+  World world;
+  world.works = {steady(10 * us, 0.005), steady(10.3 * us, 0.005)};
+  world.tamper = [](const Order& order, Reading& reading) {
+    reading.host_ns = order.candidate == 0 ? 100 * us : 5 * us;
+    const double idle_ns = std::max(reading.host_ns, static_cast<double>(order.hold_ns));
+    if (idle_ns > 50 * us) reading.ns += 2 * us;
+  };
+  CHECK(world.run().verdict == GPT_VERDICT_SLOWER);
+}
