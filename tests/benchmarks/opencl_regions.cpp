@@ -74,11 +74,18 @@ void run_long(const Queue& queue, gpt_timer timer) {
     for (int region = 0; region < 1000; ++region) empty_region(timer);
     queue.finish();
   };
-  const double first_ns = ns_of(100, thousand) / 1000;
+  // The driver's own cost shifts severalfold within a run, so each tenth is taken against it.
+  auto raw = [&] { run_markers(queue, 1000, [] {}); };
+  const auto tenth_over_raw = [&] {
+    std::vector<double> ratios(100);
+    for (double& ratio : ratios) ratio = ns_per_call(1, thousand) / ns_per_call(1, raw);
+    return median(ratios);
+  };
+  const double first = tenth_over_raw();
   const double before = resident_megabytes();
   ns_per_call(800, thousand);
-  print_row("C: region, the last tenth of a million, OpenCL", ns_of(100, thousand) / 1000,
-            "the first tenth", first_ns, "ns", "<= 1.1");
+  print_row("C: region, the last tenth of a million, OpenCL", tenth_over_raw(), "the first tenth",
+            first, "of raw markers", "<= 1.1");
   print_row("C: memory after a million regions, OpenCL", resident_megabytes(), "after a tenth",
             before, "MB", "<= +1");
 }
