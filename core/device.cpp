@@ -25,8 +25,8 @@ void pause_between_polls(int64_t waited_ns, int64_t left_ns) {
 
 }  // namespace
 
-Device::Device(std::string backend_name, std::unique_ptr<backend::Device> module_device)
-    : backend_name_(std::move(backend_name)),
+Device::Device(std::string label, std::unique_ptr<backend::Device> module_device)
+    : label_(std::move(label)),
       module_(std::move(module_device)),
       traits_(module_->traits()),
       keeps_host_times_(traits_.distrusted || traits_.valid_bits < 64) {}
@@ -50,7 +50,7 @@ void Device::prepare() {
 
 gpt_timer_info Device::info() const noexcept {
   gpt_timer_info info{};
-  copy_text(info.backend, backend_name_);
+  copy_text(info.backend, std::string_view(label_).substr(0, label_.find(':')));
   copy_text(info.device_name, traits_.name);
   copy_text(info.method, method_);
   info.ordinal = traits_.ordinal;

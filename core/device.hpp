@@ -21,7 +21,7 @@ namespace gpt {
 // rules for turning marks into times. Any thread may call any method.
 class Device : public std::enable_shared_from_this<Device> {
  public:
-  Device(std::string backend_name, std::unique_ptr<backend::Device> module_device);
+  Device(std::string label, std::unique_ptr<backend::Device> module_device);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -30,6 +30,8 @@ class Device : public std::enable_shared_from_this<Device> {
   void prepare();
 
   [[nodiscard]] const backend::Traits& traits() const noexcept { return traits_; }
+  // Its name in reports: the backend's, and after a colon whatever tells it from other devices.
+  [[nodiscard]] const std::string& label() const noexcept { return label_; }
   [[nodiscard]] gpt_timer_info info() const noexcept;
 
   // False in a forked child and at exit, when clean-up must leave the driver alone.
@@ -88,7 +90,7 @@ class Device : public std::enable_shared_from_this<Device> {
     if (keeps_host_times_) mark.placed_ns = os::now_ns();
   }
 
-  const std::string backend_name_;
+  const std::string label_;
   std::unique_ptr<backend::Device> module_;
   const backend::Traits traits_;
   const bool keeps_host_times_;

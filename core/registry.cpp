@@ -52,7 +52,8 @@ class LoadedBackend {
       backend::Device* opened = nullptr;
       check(module_.open(target, &opened));
       std::unique_ptr<backend::Device> owned(opened);
-      device = std::make_shared<Device>(name_, std::move(owned));
+      std::string label = label_of(owned->traits());
+      device = std::make_shared<Device>(std::move(label), std::move(owned));
     }
 
     open_.insert(open_.begin(), {key, device, device});
@@ -70,12 +71,22 @@ class LoadedBackend {
     std::shared_ptr<Device> kept;
   };
 
+  // Reports add up the times under one label, so two devices must never share one.
+  std::string label_of(const backend::Traits& traits) {
+    if (traits.ordinal >= 0) return name_ + ":" + std::to_string(traits.ordinal);
+    const auto rank = std::ranges::find(unnumbered_, traits.hardware) - unnumbered_.begin();
+    if (rank == std::ssize(unnumbered_)) unnumbered_.push_back(traits.hardware);
+    return rank == 0 ? name_ : name_ + ":#" + std::to_string(rank + 1);
+  }
+
   const std::string name_;
   backend::Backend& module_;
   LoadedBackend* const next_;
   const uint32_t generation_ = process::generation();
   std::mutex mutex_;
   std::vector<OpenDevice> open_;
+  // The hardware that has no ordinal, in order of first use.
+  std::vector<uint64_t> unnumbered_;
 };
 
 class DeviceCollector final : public backend::DeviceSink {

@@ -12,7 +12,7 @@
 namespace gpt::backend {
 
 // Raise this with every change to this file: the loader refuses any other number.
-inline constexpr uint32_t interface_version = 1;
+inline constexpr uint32_t interface_version = 2;
 
 // An error's message belongs to the module and lasts until the thread's next call into it.
 struct [[nodiscard]] Result {
@@ -55,6 +55,8 @@ enum class Work : uint8_t {
 struct Traits {
   char name[128] = "";
   int32_t ordinal = -1;
+  // With no ordinal: equal for all contexts on one piece of hardware, and for no others.
+  uint64_t hardware = 0;
   double resolution_ns = 0;
   uint64_t cache_bytes = 0;
 

@@ -22,17 +22,12 @@ void give_back(Recorder& recorder) noexcept {
   recorder.next_unused = std::exchange(first_unused, &recorder);
 }
 
-std::string device_label(const Timer& timer) {
-  if (!timer.device) return "cpu";
-  const gpt_timer_info info = timer.device->info();
-  std::string label = info.backend;
-  return info.ordinal < 0 ? label : label.append(":").append(std::to_string(info.ordinal));
-}
-
 }  // namespace
 
 Book::Book(uint64_t timer_id, std::shared_ptr<Timer> timer)
-    : timer_id_(timer_id), timer_(std::move(timer)), paths_(device_label(*timer_)) {}
+    : timer_id_(timer_id),
+      timer_(std::move(timer)),
+      paths_(timer_->device ? timer_->device->label() : "cpu") {}
 
 Book::~Book() {
   for_each_recorder([](Recorder& recorder) { recorder.release(); });

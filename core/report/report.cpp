@@ -188,10 +188,14 @@ gpt_report_info Report::info() const noexcept {
 }
 
 int64_t Report::find(const char* device, std::span<const std::string_view> path) const {
+  // "cuda" stands for "cuda:0" too, unless a device has that very name.
+  const bool is_exact = device && std::ranges::any_of(devices_, [&](Index candidate) {
+                          return entries_[candidate].name == device;
+                        });
   const Entry* found = nullptr;
   for (const Index candidate : devices_) {
     const std::string& label = entries_[candidate].name;
-    if (device && label != device && backend_of(label) != device) continue;
+    if (device && (is_exact ? std::string_view(label) : backend_of(label)) != device) continue;
     std::optional<Index> index = candidate;
     for (const std::string_view name : path) {
       if (index) index = find_child(*index, format::as_text(name));

@@ -166,3 +166,21 @@ TEST_CASE_METHOD(ScriptedRegions, "the process's report never adds two devices' 
                 GPT_ERROR_INVALID_ARGUMENT, "name the device");
   CHECK_THAT(report.text(GPT_FORMAT_TABLE), ContainsSubstring("[cpu]\n  shared"));
 }
+
+TEST_CASE_METHOD(ScriptedRegions,
+                 "two devices that only their streams name have rows of their own") {
+  Report::of_process(GPT_REPORT_RESET);
+  scripted::Context other_hardware;
+  other_hardware.traits.hardware = 7;
+  scripted::Context same_hardware;
+  time("shared", 123);
+  for (scripted::Context* other : {&other_hardware, &same_hardware}) {
+    scripted::Stream other_stream(*other);
+    const Timer other_timer("scripted", &other_stream);
+    CHECK(std::string(other_timer.info().backend) == "scripted");
+    REQUIRE(empty_region(other_timer, "shared"));
+  }
+  const Report report = Report::of_process();
+  CHECK(report.row({"shared"}, "scripted").count == 2);
+  CHECK(report.row({"shared"}, "scripted:#2").count == 1);
+}

@@ -48,6 +48,7 @@ class Device final : public backend::Device {
         filler_(context_.get(), description) {
     copy_text(traits_.name, description.name);
     traits_.ordinal = ordinal;
+    traits_.hardware = reinterpret_cast<uintptr_t>(device);
     traits_.resolution_ns = static_cast<double>(std::max<size_t>(description.resolution_ns, 1));
     traits_.cache_bytes = description.cache_bytes;
     traits_.tick_ns = 1;

@@ -82,6 +82,7 @@ class SyclDevice final : public Device {
     namespace info = sycl::info::device;
     copy_text(traits_.name, device.get_info<info::name>());
     traits_.ordinal = ordinal;
+    traits_.hardware = std::hash<sycl::device>()(device);
     traits_.resolution_ns = static_cast<double>(
         std::max<size_t>(device.get_info<info::profiling_timer_resolution>(), 1));
     traits_.cache_bytes =

@@ -102,6 +102,7 @@ class PhysicalDevice {
     get_properties(handle_, &all);
 
     copy_text(traits.name, all.properties.deviceName);
+    traits.hardware = reinterpret_cast<uintptr_t>(handle_);
     traits.resolution_ns = traits.tick_ns = all.properties.limits.timestampPeriod;
     views = std::clamp(multiview.maxMultiviewViewCount, 1U, Queries::most_views);
     return require_timestamps(all.properties);
