@@ -141,7 +141,7 @@ TEST_CASE("from loading on, the library reports any failed call and then recover
       const std::string call = gpusim_failed_call();
       gpusim_fail_call(0, 0);
       fault += use_library(stream);
-      return call + "|" + fault + gpusim_last_violation();
+      return (call + "|").append(fault).append(gpusim_last_violation());
     });
     INFO("call " << nth << ", " << outcome);
     REQUIRE(outcome.ends_with('|'));

@@ -58,7 +58,7 @@ class Device final : public backend::Device {
   Result create_mark(backend::Mark** out) noexcept override {
     GPT_TRY(enter(context_, Call::create_mark));
     return backend::contained([&] {
-      *out = new Mark;
+      *out = std::make_unique<Mark>().release();
       ++context_.live_marks;
       return ok;
     });
@@ -162,7 +162,7 @@ class Backend final : public backend::Backend {
     Context& context = static_cast<Stream*>(target.stream)->context;
     GPT_TRY(enter(context, Call::open));
     return backend::contained([&] {
-      *out = new Device(context);
+      *out = std::make_unique<Device>(context).release();
       return ok;
     });
   }
