@@ -1,5 +1,7 @@
 #include "core/regions/regions.hpp"
 
+#include <bit>
+
 #include "capi/boundary.hpp"
 #include "core/regions/book.hpp"
 #include "core/regions/books.hpp"
@@ -18,6 +20,12 @@ std::string_view name_of(const char* name) {
   return {name, strnlen(&required(name, "name"), GPT_MAX_NAME_BYTES + 1)};
 }
 
+bool names_only_a_task(const gpt_region_options& options) noexcept {
+  return options.size == sizeof options &&
+         (options.flags | reinterpret_cast<uintptr_t>(options.stream) | options.parent.id |
+          std::bit_cast<uint64_t>(options.bytes) | std::bit_cast<uint64_t>(options.flops)) == 0;
+}
+
 // These are out of line, so that the CPU's paths need no handler for exceptions.
 
 template <class... Name>
@@ -28,6 +36,25 @@ template <class... Name>
     regions::Request request;
     request.name = name_of(name...);
     region.id = regions::begin(timer.id, request);
+  });
+}
+
+[[gnu::noinline]] gpt_status begin_with_options(gpt_timer timer, const char* name, size_t length,
+                                                const gpt_region_options* options,
+                                                gpt_region* out) noexcept {
+  return guarded([&] {
+    gpt_region& region = required(out, "out");
+    const gpt_region_options given = read_sized(options, "options", {});
+    if ((given.flags & ~uint64_t{GPT_REGION_ON_STREAM | GPT_REGION_AT_TOP}) != 0) {
+      fail(GPT_ERROR_INVALID_ARGUMENT, "`options->flags` has unknown bits; use GPT_REGION_*");
+    }
+    regions::Request request;
+    request.name = name_of(name, length);
+    if (given.stream || (given.flags & GPT_REGION_ON_STREAM) != 0) request.stream = given.stream;
+    request.at_top = (given.flags & GPT_REGION_AT_TOP) != 0;
+    request.task = given.task;
+    request.work = {given.bytes, given.flops};
+    region.id = regions::begin(timer.id, request, given.parent.id);
   });
 }
 
@@ -46,12 +73,12 @@ gpt_status lap(gpt_region region, gpt_region* out, Name... name) noexcept {
 }  // namespace
 
 gpt_status gpt_region_begin(gpt_timer timer, const char* name, gpt_region* out) {
-  if (name && out && regions::try_begin(timer.id, out->id, name)) return GPT_OK;
+  if (name && out && regions::try_begin(timer.id, 0, out->id, name)) return GPT_OK;
   return begin_in_general(timer, out, name);
 }
 
 gpt_status gpt_region_begin_n(gpt_timer timer, const char* name, size_t length, gpt_region* out) {
-  if (name && out && regions::try_begin(timer.id, out->id, name, length)) return GPT_OK;
+  if (name && out && regions::try_begin(timer.id, 0, out->id, name, length)) return GPT_OK;
   return begin_in_general(timer, out, name, length);
 }
 
@@ -68,20 +95,9 @@ gpt_status gpt_region_begin_on(gpt_timer timer, const char* name, void* stream, 
 gpt_status gpt_region_begin_with(gpt_timer timer, const char* name, size_t length,
                                  const gpt_region_options* options, gpt_region* out) {
   if (!options) return gpt_region_begin_n(timer, name, length, out);
-  return guarded([&] {
-    gpt_region& region = required(out, "out");
-    const gpt_region_options given = read_sized(options, "options", {});
-    if ((given.flags & ~uint64_t{GPT_REGION_ON_STREAM | GPT_REGION_AT_TOP}) != 0) {
-      fail(GPT_ERROR_INVALID_ARGUMENT, "`options->flags` has unknown bits; use GPT_REGION_*");
-    }
-    regions::Request request;
-    request.name = name_of(name, length);
-    if (given.stream || (given.flags & GPT_REGION_ON_STREAM) != 0) request.stream = given.stream;
-    request.at_top = (given.flags & GPT_REGION_AT_TOP) != 0;
-    request.task = given.task;
-    request.work = {given.bytes, given.flops};
-    region.id = regions::begin(timer.id, request, given.parent.id);
-  });
+  const bool is_plain = name && out && names_only_a_task(*options);
+  if (is_plain && regions::try_begin(timer.id, options->task, out->id, name, length)) return GPT_OK;
+  return begin_with_options(timer, name, length, options, out);
 }
 
 gpt_status gpt_region_end(gpt_region region) {

@@ -68,11 +68,9 @@ Recorder& Book::recorder_for_thread() {
   return add_recorder();
 }
 
-Recorder& Book::recorder_for_task(uint64_t task) {
-  std::atomic<Recorder*>& shared =
-      task_recorders_[(task * 0x9E3779B97F4A7C15U >> 32) % task_recorders_.size()];
-  if (Recorder* recorder = shared) return *recorder;
+Recorder& Book::recorder_for_tasks(size_t group) {
   const std::lock_guard guard(lock_);
+  Recorder*& shared = task_recorders_[group];
   if (!shared) shared = &add_recorder();
   return *shared;
 }

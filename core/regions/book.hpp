@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "core/regions/recorder.hpp"
+#include "core/regions/threads.hpp"
 
 namespace gpt::regions {
 
@@ -18,8 +18,7 @@ class Book {
 
   // One that an ended thread has left, or else a new one.
   Recorder& recorder_for_thread();
-  // Tasks move between threads, so they share a few recorders.
-  Recorder& recorder_for_task(uint64_t task);
+  Recorder& recorder_for_tasks(size_t group);
 
   // Tells the recorders that the timer has been switched on or off.
   void update_modes() noexcept;
@@ -52,7 +51,7 @@ class Book {
   PathTable paths_;
   StepQueue steps_;
   std::vector<Recorder*> recorders_;
-  std::array<std::atomic<Recorder*>, 8> task_recorders_{};
+  std::array<Recorder*, task_groups> task_recorders_{};
 };
 
 }  // namespace gpt::regions

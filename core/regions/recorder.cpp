@@ -32,6 +32,7 @@ void fail_not_open(uint64_t id) {
 void Recorder::serve(uint64_t id, std::unique_ptr<Contents> contents) noexcept {
   contents_ = std::move(contents);
   root_ = &contents_->tree.root();
+  task_ = 0;
   vacant = false;
   timer_id = id;
 }
@@ -62,22 +63,15 @@ void Recorder::close() noexcept {
 
 uint64_t Recorder::begin(const Request& request, uint32_t calling_thread) {
   Tree& tree = contents_->tree;
-  const OpenRegion* innermost =
-      request.task == 0 ? innermost_ : contents_->tasks.find(request.task);
-  Node& parent = request.parent                 ? tree.node_of(*request.parent)
-                 : innermost && !request.at_top ? *innermost->node
-                                                : *root_;
+  switch_to(request.task);
+  Node& parent = request.parent                  ? tree.node_of(*request.parent)
+                 : innermost_ && !request.at_top ? *innermost_->node
+                                                 : *root_;
   Node& node = tree.child(parent, request.name);
   ensure_free_slot();
   std::optional<BoundStream> stream = bind(*contents_->timer, request.stream);
-  if (request.task != 0 && !innermost) contents_->tasks.add(request.task);
-  try {
-    Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
-    return open(node, request, std::move(stream), std::move(edge), calling_thread);
-  } catch (...) {
-    if (request.task != 0 && !innermost) contents_->tasks.remove(request.task);
-    throw;
-  }
+  Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
+  return open(node, request, std::move(stream), std::move(edge), calling_thread);
 }
 
 void Recorder::end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream,
@@ -170,6 +164,14 @@ void Recorder::reset() noexcept {
   backlog().fault.clear();
 }
 
+void Recorder::switch_to(uint64_t task) {
+  if (try_switch_to(task)) return;
+  if (innermost_) contents_->parked.park(task_, *innermost_);
+  for (OpenRegion* region = innermost_; region; region = region->below) make_general(*region);
+  innermost_ = contents_->parked.take(task);
+  task_ = task;
+}
+
 void Recorder::count_samples() noexcept {
   if (sample_count_ == 0) return;
   const std::span samples = std::span(samples_).first(std::exchange(sample_count_, 0));
@@ -201,13 +203,13 @@ void Recorder::make_general(OpenRegion& region) noexcept {
   if (!std::exchange(region.plain, false)) return;
   region.stacked = true;
   region.drop.reset();
-  region.task = 0;
+  region.task = task_;
   region.seen = {};
   region.seen.node = region.node;
 }
 
 OpenRegion*& Recorder::innermost_of(uint64_t task) noexcept {
-  return task == 0 ? innermost_ : contents_->tasks.innermost(task);
+  return task == task_ ? innermost_ : contents_->parked.innermost(task);
 }
 
 const backend::Stream& Recorder::stream_of(const std::optional<BoundStream>& other) const noexcept {
@@ -255,7 +257,7 @@ uint64_t Recorder::open(Node& node, const Request& request, std::optional<BoundS
                         Edge edge, uint32_t calling_thread) noexcept {
   const bool on_counter = !contents_->timer->device && cpu_clock.uses_counter();
   OpenRegion& region = occupy(node, on_counter ? Kind::counter_region : Kind::region);
-  stack(region, innermost_of(request.task));
+  stack(region, innermost_);
   region.plain = false;
   region.stacked = true;
   region.task = request.task;
@@ -311,7 +313,7 @@ void Recorder::discard(OpenRegion& region) noexcept {
   if (region.stacked) {
     OpenRegion*& innermost = innermost_of(region.task);
     unstack(region, innermost);
-    if (region.task != 0 && !innermost) contents_->tasks.remove(region.task);
+    if (region.task != task_ && !innermost) contents_->parked.take(region.task);
   }
   region.stream.reset();
   region.start = {};

@@ -24,7 +24,7 @@ struct alignas(64) OpenRegion : Slot {
   OpenRegion* above = nullptr;
   uint64_t begin_ticks = 0;
   uint32_t index = 0;
-  // A CPU region on a thread's stack, to which nothing below applies.
+  // A CPU region on its recorder's current stack, to which nothing below applies.
   bool plain = false;
 
   bool stacked = false;
@@ -68,7 +68,7 @@ class alignas(64) Recorder {
     Tracing tracing;
     Backlog backlog{tracing};
     std::shared_ptr<Step> step;
-    TaskStacks tasks;
+    TaskStacks parked;
   };
 
   BiasedLock lock;
@@ -93,6 +93,15 @@ class alignas(64) Recorder {
   uint64_t lap(OpenRegion& region, uint64_t ticks, std::string_view name, uint32_t calling_thread);
   void abandon(OpenRegion& region) noexcept;
   void add_work(OpenRegion& region, const Work& work) noexcept;
+
+  // Makes the task's stack the current one, unless that takes a look-up.
+  bool try_switch_to(uint64_t task) noexcept {
+    if (task == task_) [[likely]]
+      return true;
+    if (innermost_ || !contents_->parked.empty()) return false;
+    task_ = task;
+    return true;
+  }
 
   // The whole of a begin on the counter. It gives 0 unless the path is known and a slot is free.
   template <class... Name>
@@ -180,6 +189,7 @@ class alignas(64) Recorder {
     if (region.below) region.below->above = region.above;
   }
 
+  void switch_to(uint64_t task);
   void count_samples() noexcept;
   void ensure_free_slot();
   void make_general(OpenRegion& region) noexcept;
@@ -194,7 +204,9 @@ class alignas(64) Recorder {
   void discard(OpenRegion& region) noexcept;
 
   uint32_t sample_count_ = 0;
+  // The current stack, and its task. That is always 0 in a thread's recorder.
   OpenRegion* innermost_ = nullptr;
+  uint64_t task_ = 0;
   OpenRegion* first_free_ = nullptr;
   Node* root_ = nullptr;
   std::unique_ptr<Contents> contents_;

@@ -47,16 +47,14 @@ const Path* path_of_parent(uint64_t parent, uint64_t timer_id) {
 
 uint64_t begin(uint64_t timer_id, Request request, uint64_t parent) {
   require_valid(request.work);
-  // The thread's own recorder says cheaply whether the timer is off, even to a task.
-  Recorder* recorder = &recorder_of_thread(timer_id);
-  if (recorder->mode == Recorder::Mode::off && recorder->timer_id == timer_id) return 0;
-  if (request.task != 0) recorder = &book_of(timer_id)->recorder_for_task(request.task);
+  Recorder& recorder = recorder_of(timer_id, request.task);
+  if (recorder.mode == Recorder::Mode::off && recorder.timer_id == timer_id) return 0;
   if (parent != 0) request.parent = path_of_parent(parent, timer_id);
 
   const uint32_t thread = calling_thread();
-  const std::lock_guard guard(recorder->lock);
-  if (recorder->timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
-  return recorder->begin(request, thread);
+  const std::lock_guard guard(recorder.lock);
+  if (recorder.timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
+  return recorder.begin(request, thread);
 }
 
 void end(uint64_t id, uint64_t ticks, std::optional<void*> stream) {

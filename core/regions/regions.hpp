@@ -9,9 +9,9 @@ namespace gpt::regions {
 // The whole of a begin on a timer that is off, or on the counter with a known path. False
 // means that `begin` must take over.
 template <class... Name>
-[[gnu::always_inline]] inline bool try_begin(uint64_t timer_id, uint64_t& id,
+[[gnu::always_inline]] inline bool try_begin(uint64_t timer_id, uint64_t task, uint64_t& id,
                                              Name... name) noexcept {
-  Recorder* recorder = known_recorder(timer_id);
+  Recorder* recorder = known_recorder(timer_id, task);
   if (!recorder) [[unlikely]]
     return false;
   const auto serves_timer = [&] {
@@ -24,7 +24,7 @@ template <class... Name>
   }
   if (mode != Recorder::Mode::counter || trace::running() != 0) return false;
   const uint64_t begun = recorder->lock.run([&](bool biased) -> uint64_t {
-    if (!serves_timer()) [[unlikely]]
+    if (!serves_timer() || (task != 0 && !recorder->try_switch_to(task))) [[unlikely]]
       return 0;
     if (!biased) recorder->lock.earn_bias();
     return recorder->try_begin_plain(name...);

@@ -7,6 +7,13 @@ namespace gpt::regions {
 namespace {
 
 void leave(const ThreadState::Seat& seat) noexcept {
+  if (seat.of_tasks) {
+    for (Recorder* shared : *seat.of_tasks) {
+      if (!shared) continue;
+      const std::lock_guard guard(shared->lock);
+      shared->lock.drop_bias();
+    }
+  }
   if (!seat.recorder) return;
   const std::lock_guard guard(seat.recorder->lock);
   seat.recorder->lock.drop_bias();
@@ -36,15 +43,17 @@ ThreadState& thread_state() {
 
 }  // namespace
 
-Recorder& recorder_of_thread(uint64_t timer_id) {
-  if (Recorder* known = known_recorder(timer_id)) return *known;
+Recorder& recorder_of(uint64_t timer_id, uint64_t task) {
+  if (Recorder* known = known_recorder(timer_id, task)) return *known;
   const std::shared_ptr<Book> book = book_of(timer_id);
   std::vector<ThreadState::Seat>& seats = thread_state().seats;
   const size_t index = index_of(timer_id);
   if (index >= seats.size()) seats.resize(index + 1);
-  leave(std::exchange(seats[index], {}));
-  seats[index] = {timer_id, &book->recorder_for_thread()};
-  return *seats[index].recorder;
+  ThreadState::Seat& seat = seats[index];
+  if (seat.timer_id != timer_id) leave(std::exchange(seat, {timer_id, nullptr, nullptr}));
+  if (task == 0) return *(seat.recorder = &book->recorder_for_thread());
+  if (!seat.of_tasks) seat.of_tasks = std::make_unique<std::array<Recorder*, task_groups>>();
+  return *((*seat.of_tasks)[group_of(task)] = &book->recorder_for_tasks(group_of(task)));
 }
 
 uint32_t calling_thread() { return thread_state().id; }

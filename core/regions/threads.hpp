@@ -1,16 +1,27 @@
 // Each thread's way to its recorders.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "core/regions/recorder.hpp"
 
 namespace gpt::regions {
 
+// Tasks move between threads, so each timer has this many recorders that they share.
+inline constexpr size_t task_groups = 32;
+
+inline size_t group_of(uint64_t task) noexcept {
+  return (task * 0x9E3779B97F4A7C15U >> 32) % task_groups;
+}
+
 struct ThreadState {
   struct Seat {
     uint64_t timer_id = 0;
     Recorder* recorder = nullptr;
+    // Those that this thread has used, by group.
+    std::unique_ptr<std::array<Recorder*, task_groups>> of_tasks;
   };
 
   // By the index in a timer's handle, so a new timer takes over the seat of a destroyed one.
@@ -20,17 +31,22 @@ struct ThreadState {
 
 GPT_QUICK_THREAD_LOCAL ThreadState* this_thread = nullptr;
 
-// Null unless this thread has used the timer. Check its `timer_id`: the timer may be gone.
-inline Recorder* known_recorder(uint64_t timer_id) noexcept {
+// In these two, a task of 0 means the thread itself.
+
+// Null unless this thread has used it. Check its `timer_id`: the timer may be gone.
+inline Recorder* known_recorder(uint64_t timer_id, uint64_t task) noexcept {
   const ThreadState* state = this_thread;
   const uint32_t index = index_of(timer_id);
   if (!state || index >= state->seats.size()) [[unlikely]]
     return nullptr;
   const ThreadState::Seat& seat = state->seats[index];
-  return seat.timer_id == timer_id ? seat.recorder : nullptr;
+  if (seat.timer_id != timer_id) [[unlikely]]
+    return nullptr;
+  if (task == 0) return seat.recorder;
+  return seat.of_tasks ? (*seat.of_tasks)[group_of(task)] : nullptr;
 }
 
-Recorder& recorder_of_thread(uint64_t timer_id);
+Recorder& recorder_of(uint64_t timer_id, uint64_t task);
 
 // The operating system's id, without a system call.
 uint32_t calling_thread();
