@@ -1,5 +1,5 @@
 #include "capi/boundary.hpp"
-#include "core/regions/books.hpp"
+#include "core/regions/trace_control.hpp"
 #include "core/trace/merge.hpp"
 #include "core/trace/writer.hpp"
 

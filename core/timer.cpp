@@ -7,6 +7,7 @@
 #include "core/device_point.hpp"
 #include "core/loader.hpp"
 #include "core/regions/books.hpp"
+#include "core/regions/trace_control.hpp"
 #include "core/registry.hpp"
 
 namespace gpt {
@@ -68,6 +69,7 @@ uint64_t create_timer(std::string_view device, void* stream) {
     timer->stream = BoundStream::of_timer(*timer->device, stream);
   }
   regions::configure(*timer);
+  regions::start_trace_from_environment();
   return timers.add(std::move(timer));
 }
 

@@ -67,7 +67,7 @@ void Backlog::list_awaited(std::vector<Awaited>& awaited) const {
   Streams covered;
   for (auto pending = pending_.rbegin(); pending != pending_.rend(); ++pending) {
     const Ended& region = pending->region;
-    const bool in_order = region.nests && pending->stop.device().traits().longest_wait_ns == 0;
+    const bool in_order = region.nests && !pending->stop.device().traits().has_command_buffers();
     if (in_order && covered.has(region.stream)) continue;
     awaited.push_back({pending->stop, region.end_ns});
     if (in_order) {
@@ -94,16 +94,16 @@ void Backlog::harvest() noexcept {
     return pending.region.trace != 0;
   });
   // Where the program submits the marks, they come in any order, and some never do.
-  const int64_t longest_wait_ns = device->traits().longest_wait_ns;
+  const backend::Traits& traits = device->traits();
   const int64_t now_ns = os::now_ns();
   // Those that have shown a pending mark: their later marks need no poll.
   Streams busy;
   if (batched) module->begin_reads();
   for (Pending& pending : pending_) {
     if (busy.has(pending.region.stream) || settle(pending, *device)) continue;
-    if (longest_wait_ns == 0) {
+    if (!traits.has_command_buffers()) {
       busy.add(pending.region.stream);
-    } else if (now_ns - pending.region.end_ns >= longest_wait_ns) {
+    } else if (now_ns - pending.region.end_ns >= traits.longest_wait_ns) {
       drop(pending, Drop::unfinished);
     }
   }

@@ -105,41 +105,11 @@ bool regions_allowed_by_environment() {
        format::printable(setting).c_str());
 }
 
-void drain_into_trace(int64_t timeout_ns, Progress progress) {
-  if (trace::running() == 0) return;
-  wait_for_pending(std::nullopt, timeout_ns, progress);
-  for_each_book(std::nullopt, [](Book& book) { book.harvest(); });
-}
-
-void complete_trace_at_exit() noexcept {
-  // A hung device must not keep the process from ending. Two exit handlers come here, and the
-  // second does not wait again.
-  static constinit std::atomic<int64_t> patience_ns{2'000'000'000};
-  trace::flush_for_exit();
-  try {
-    // A program that leaves its timer behind may still have destroyed a borrowed device.
-    for_each_book(std::nullopt, [](Book& book) {
-      if (book.has_command_buffers()) book.abandon_pending();
-    });
-    drain_into_trace(patience_ns.exchange(0), {});
-  } catch (...) {
-    trace::note_lost_event(trace::running());
-  }
-}
-
-void watch_for_exit() noexcept {
-  // Whichever of the two runs first does so while the drivers still work.
-  static constinit std::atomic<bool> watching{false};
-  if (!watching.exchange(true)) std::atexit(complete_trace_at_exit);
-  process::before_drivers_exit(complete_trace_at_exit);
-}
-
 }  // namespace
 
 void configure(Timer& timer) {
   timer.regions_allowed = regions_allowed_by_environment();
   timer.regions_enabled.store(timer.regions_allowed, std::memory_order_relaxed);
-  if (trace::start_from_environment()) watch_for_exit();
 }
 
 void retire(uint64_t timer_id) noexcept {
@@ -176,6 +146,8 @@ std::shared_ptr<Book> book_of(uint64_t timer_id) {
   return books.live.back();
 }
 
+void for_all_books(void (*visit)(Book&)) { for_each_book(std::nullopt, visit); }
+
 void wait_for_pending(std::optional<uint64_t> timer_id, int64_t timeout_ns, Progress progress) {
   const int64_t deadline_ns = timeout_ns < 0 ? INT64_MAX : saturated_sum(os::now_ns(), timeout_ns);
   std::vector<Awaited> awaited;
@@ -211,21 +183,6 @@ void snapshot(std::optional<uint64_t> timer_id, bool reset, Report& report) {
 void sign(Report& report) {
   report.host = format::as_text(os::host_name());
   report.rank = launcher_rank();
-}
-
-void start_trace(std::string_view pattern) {
-  trace::start(pattern);
-  watch_for_exit();
-}
-
-void stop_trace(Progress progress) {
-  try {
-    drain_into_trace(-1, progress);
-  } catch (...) {
-    trace::stop();
-    throw;
-  }
-  trace::stop();
 }
 
 }  // namespace gpt::regions

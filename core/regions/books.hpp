@@ -23,6 +23,8 @@ void retire(uint64_t timer_id) noexcept;
 // A timer gets its book on first use, and a fresh one in a forked child.
 std::shared_ptr<Book> book_of(uint64_t timer_id);
 
+void for_all_books(void (*visit)(Book&));
+
 // In these two, no timer means all of them.
 
 // Waits for the regions that have ended so far; a negative timeout means no limit.
@@ -31,8 +33,5 @@ void snapshot(std::optional<uint64_t> timer_id, bool reset, Report& report);
 
 // Says where a report was made.
 void sign(Report& report);
-
-void start_trace(std::string_view pattern);
-void stop_trace(Progress progress);
 
 }  // namespace gpt::regions
