@@ -78,6 +78,7 @@ std::string to_json(const Report& report) {
   append_json_string(out += ",\"host\":", report.host);
   append_json_number(out += ",\"rank\":", report.rank);
   append_json_number(out += ",\"ranks\":", report.merged_ranks);
+  if (report.ranks_are_positions) out += ",\"ranks_are_positions\":1";
   if (report.step) append_json_number(out += ",\"step\":", *report.step);
   append_json_number(out += ",\"steps_dropped\":", report.steps_dropped);
   append_json_number(out += ",\"open\":", report.open);

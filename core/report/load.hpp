@@ -1,8 +1,7 @@
 // Reads saved reports.
 #pragma once
 
-#include "core/format/json_reader.hpp"
-#include "core/report/files.hpp"
+#include "core/progress.hpp"
 #include "core/report/report.hpp"
 
 namespace gpt {
@@ -10,25 +9,5 @@ namespace gpt {
 Report parse_report(std::string_view text);
 // A saved report, or the summary of a trace.
 Report load_report(const std::string& path, Progress progress);
-
-// What reading traces has in common with reading reports.
-
-// An open file that starts as JSON does.
-class JsonFile {
- public:
-  JsonFile(const std::string& path, Progress progress);
-
- private:
-  File file_;
-
- public:
-  format::JsonReader json;
-};
-
-void require_known_version(const format::JsonReader& json, int64_t version, int newest);
-Report::Index add_saved_entry(Report& report, Report::Index parent, std::string_view name,
-                              const format::JsonReader& json);
-// A reason from a later release counts as a fault.
-Drop drop_named(std::string_view name) noexcept;
 
 }  // namespace gpt

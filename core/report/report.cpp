@@ -14,7 +14,8 @@ std::string_view backend_of(std::string_view device) { return device.substr(0, d
 bool ranks_are_distinct(std::span<const Report* const> reports) {
   std::unordered_set<int32_t> seen;
   return std::all_of(reports.begin(), reports.end(), [&](const Report* report) {
-    return report->merged_ranks > 0 || (report->rank >= 0 && seen.insert(report->rank).second);
+    if (report->merged_ranks > 0) return !report->ranks_are_positions;
+    return report->rank >= 0 && seen.insert(report->rank).second;
   });
 }
 
@@ -28,7 +29,9 @@ void add_rank(Report& merged, const Report& report, int32_t rank) {
                                entry.parent == Report::root ? backend_of(entry.name) : entry.name);
     merged[ours[index]].stats.merge(entry.stats);
     if (report.merged_ranks > 0) {
-      merged[ours[index]].spread.merge(entry.spread);
+      RankSpread spread = entry.spread;
+      if (report.ranks_are_positions) spread.slowest += rank;
+      merged[ours[index]].spread.merge(spread);
     } else if (entry.stats.count > 0) {
       totals[ours[index]] = saturated_sum(totals[ours[index]], entry.stats.total_ns);
     }
@@ -217,11 +220,11 @@ Report merge_ranks(std::span<const Report* const> reports) {
   for (const Report* report : reports) ranks += std::max(1, report->merged_ranks);
   if (ranks > INT32_MAX) fail(GPT_ERROR_LIMIT, "there are over 2^31 ranks; merge fewer");
 
-  const bool use_own_ranks = ranks_are_distinct(reports);
   Report merged;
+  merged.ranks_are_positions = !ranks_are_distinct(reports);
   merged.step = reports[0]->step;
   for (const Report* report : reports) {
-    add_rank(merged, *report, use_own_ranks ? report->rank : merged.merged_ranks);
+    add_rank(merged, *report, merged.ranks_are_positions ? merged.merged_ranks : report->rank);
   }
   merged.finish();
   return merged;

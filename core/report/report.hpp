@@ -87,6 +87,8 @@ class Report {
   std::string host;
   int32_t rank = -1;
   int32_t merged_ranks = 0;
+  // The merged reports had no ranks of their own, so a later merge must number them on.
+  bool ranks_are_positions = false;
   std::optional<int64_t> step;
   uint64_t steps_dropped = 0;
 

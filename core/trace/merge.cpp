@@ -7,7 +7,7 @@
 
 #include "core/format/numbers.hpp"
 #include "core/format/text.hpp"
-#include "core/report/load.hpp"
+#include "core/report/saved.hpp"
 #include "core/timestamp.hpp"
 #include "core/trace/event.hpp"
 #include "core/trace/reader.hpp"

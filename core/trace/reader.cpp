@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/report/load.hpp"
+#include "core/report/saved.hpp"
 #include "core/trace/event.hpp"
 
 namespace gpt::trace {

@@ -62,3 +62,24 @@ TEST_CASE("bytes that are not UTF-8 stay text in every format") {
   }
   CHECK_THAT(report.text(GPT_FORMAT_HTML), ContainsSubstring("caf\\xe9 \\xed\\xa0\\x80 &#233;"));
 }
+
+TEST_CASE("merging saved merges names the same slowest rank as one merge of all") {
+  const auto merged = [](gpt_report first, gpt_report second) {
+    const gpt_report both[] = {first, second};
+    gpt_report result{};
+    REQUIRE_OK(gpt_report_merge(both, 2, &result));
+    return Report::parse(Report(result).text(GPT_FORMAT_JSON));
+  };
+  const auto of_rank = [](int rank, const char* total) {
+    return Report::parse(
+        replaced(replaced(version_1, "k\":3", "k\":" + std::to_string(rank)), "6000", total));
+  };
+  const auto slowest_of_ranks = [&](std::array<int, 4> ranks) {
+    return merged(merged(of_rank(ranks[0], "6000"), of_rank(ranks[1], "6001")),
+                  merged(of_rank(ranks[2], "6002"), of_rank(ranks[3], "7000")))
+        .row({"solve"})
+        .slowest_rank;
+  };
+  CHECK(slowest_of_ranks({-1, -1, -1, -1}) == 3);
+  CHECK(slowest_of_ranks({4, 5, 6, 9}) == 9);
+}
