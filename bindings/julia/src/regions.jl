@@ -69,6 +69,15 @@ function end_region(region::Region, stream)
     return nothing
 end
 
+# Nobody else has a block's region, so if it stayed open it would adopt every later one.
+@inline function leave(region::Region)
+    status = C.gpt_region_end(region)
+    status < 0 && abandon_and_throw(region, last_error(status))
+    return nothing
+end
+
+@noinline abandon_and_throw(region, error) = (C.gpt_region_abandon(region); throw(error))
+
 "Closes a region without a mark, as when its Vulkan command buffer is no longer being recorded."
 abandon(region::Region) = (succeeded(C.gpt_region_abandon(region)); nothing)
 
@@ -103,7 +112,7 @@ macro region(timer, name, rest...)
     isempty(rest) && throw(ArgumentError("@region needs a timer, a name and an expression"))
     return quote
         local opened = begin_region($(esc(timer)), $(esc(name)); $(map(keyword, rest[1:end-1])...))
-        $(try_finally(esc(last(rest)), :(end_region(opened))))
+        $(try_finally(esc(last(rest)), :(leave(opened))))
     end
 end
 
@@ -117,7 +126,7 @@ Calls `f()` in a region, and gives its value. The options are [`begin_region`](@
     try
         return f()
     finally
-        end_region(opened)
+        leave(opened)
     end
 end
 
