@@ -43,9 +43,24 @@ static void merge_reports(gpt_timer timer) {
   for (int index = 0; index < 3; ++index) must(gpt_report_destroy(reports[index]));
 }
 
+/* The caller has written the two traces in the current folder. */
+static void merge_traces(void) {
+  const char* const paths[] = {"a.json", "b.json"};
+  must(gpt_trace_merge(paths, 2, "both.json", NULL, NULL, NULL));
+}
+
+static void hundred_regions(gpt_timer timer) {
+  gpt_region region;
+  for (int index = 0; index < 100; ++index) {
+    must(gpt_region_begin(timer, "step", &region));
+    must(gpt_region_end(region));
+  }
+  read_report(timer);
+}
+
 static void bench(gpt_timer timer, int candidates) {
   const gpt_bench_options options = {
-      .size = sizeof options, .samples = 100, .batch = 1, .warmup_ns = 1};
+      .size = sizeof options, .cache = GPT_CACHE_WARM, .samples = 100, .batch = 1, .warmup_ns = 1};
   gpt_bench_step step = {.size = sizeof step};
   gpt_bench handle;
   must(gpt_bench_create(timer, &options, &handle));
@@ -71,6 +86,8 @@ void c_loop(const char* feature, gpt_timer timer, int64_t calls) {
   REPEAT("timer", create_timer())
   REPEAT("report", read_report(timer))
   REPEAT("merge", merge_reports(timer))
+  REPEAT("merge traces", merge_traces())
+  REPEAT("100 regions", hundred_regions(timer))
   REPEAT("bench", bench(timer, 1))
   REPEAT("compare", bench(timer, 2))
   must(gpt_stopwatch_destroy(watch));

@@ -10,6 +10,9 @@ extern "C" {
 __attribute__((visibility("default"))) void c_loop(const char* feature, gpt_timer timer,
                                                    int64_t calls);
 
+/* The process's queue on PoCL. */
+__attribute__((visibility("default"))) void* c_opencl_queue(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -59,11 +59,22 @@ int main() try {
   });
   against_c("create a timer, CPU", "timer", timer, 1000, [] { const gputimer::Timer made("cpu"); });
 
-  const auto path = std::filesystem::temp_directory_path() / ("trace" + std::to_string(getpid()));
-  gputimer::Trace trace(path);
+  const auto folder =
+      std::filesystem::temp_directory_path() / ("traces" + std::to_string(getpid()));
+  std::filesystem::create_directory(folder);
+  std::filesystem::current_path(folder);
+  gputimer::Trace trace("long.json");
   against_c("traced region, CPU", "region", timer, 2000, region);
   trace.stop();
-  std::filesystem::remove(path);
+  for (const char* path : {"a.json", "b.json"}) {
+    const gputimer::Trace brief(path);
+    ns_per_call(5000, region);
+  }
+  against_c("merge two traces of 5,000 events", "merge traces", timer, 1, [] {
+    gputimer::Trace::merge({"a.json", "b.json"}, "both.json");
+  });
+  std::filesystem::current_path(folder.parent_path());
+  std::filesystem::remove_all(folder);
 
   for (int name = 1; name < 1000; ++name) timer.region(std::to_string(name)).end();
   against_c("report and read 1,000 rows", "report", timer, 1, [&] {
@@ -79,6 +90,7 @@ int main() try {
   gputimer::BenchOptions options;
   options.samples = 100;
   options.batch = 1;
+  options.cache = GPT_CACHE_WARM;
   options.warmup = std::chrono::nanoseconds(1);
   const auto idle = [] {};
   against_c("bench, 100 empty samples", "bench", timer, 5,
@@ -86,6 +98,16 @@ int main() try {
   against_c("compare, 100 empty rounds", "compare", timer, 5, [&] {
     keep(gputimer::compare(timer, {{"a", idle}, {"b", idle}}, options).size());
   });
+
+  const gputimer::Timer device("opencl", c_opencl_queue());
+  gputimer::Stopwatch device_watch(device);
+  against_c("stopwatch, OpenCL", "stopwatch", device, 200, [&] { keep(device_watch.time([] {})); });
+  against_c("100 regions and their report, OpenCL", "100 regions", device, 10, [&] {
+    for (int index = 0; index < 100; ++index) device.region("step").end();
+    keep(device.report().rows().size());
+  });
+  against_c("bench, 100 empty samples, OpenCL", "bench", device, 1,
+            [&] { keep(gputimer::bench(device, idle, options).ns); });
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

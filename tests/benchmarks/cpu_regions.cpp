@@ -31,6 +31,12 @@ void compare_kinds(gpt_timer timer) {
     must(gpt_region_begin_n(timer, "forward", 7, &region));
     must(gpt_region_end(region));
   });
+  compare_with_clock("C: region of a task, CPU", [timer] {
+    const gpt_region_options options{sizeof options, 0, nullptr, {}, 1, 0, 0};
+    gpt_region region;
+    must(gpt_region_begin_with(timer, "forward", 7, &options, &region));
+    must(gpt_region_end(region));
+  });
   compare_with_clock("C: region with bytes and flops, CPU", [timer] {
     gpt_region region;
     must(gpt_region_begin(timer, "forward", &region));

@@ -22,8 +22,8 @@ end
 function main()
     timer = DeviceTimer("cpu")
     point, watch = Point(timer), Stopwatch(timer)
-    function against_c(body, operation, feature, calls, target = "")
-        in_c() = @ccall LOOPS.c_loop(feature::Cstring, timer::gpt_timer, calls::Int64)::Cvoid
+    function against_c(body, operation, feature, calls, target = ""; on = timer)
+        in_c() = @ccall LOOPS.c_loop(feature::Cstring, on::gpt_timer, calls::Int64)::Cvoid
         row(operation, calls, body, "from C", in_c, target)
     end
     one_record() = record!(point)
@@ -41,8 +41,13 @@ function main()
     against_c(() -> elapsed_ns(stop!(start!(watch))), "stopwatch, CPU", "stopwatch", CALLS)
     against_c(() -> timestamp_ns(record!(point)), "record and timestamp, CPU", "timestamp", CALLS)
     against_c(() -> close(DeviceTimer("cpu")), "create a timer, CPU", "timer", 1000)
-    trace(joinpath(mktempdir(), "trace.json")) do
-        against_c(one_region, "traced region, CPU", "region", 2000)
+    cd(mktempdir()) do
+        trace(() -> against_c(one_region, "traced region, CPU", "region", 2000), "long.json")
+        paths = ["a.json", "b.json"]
+        foreach(path -> trace(() -> repeat_call(one_region, 5000), path), paths)
+        against_c("merge two traces of 5,000 events", "merge traces", 1) do
+            GPUTimer.merge_traces(paths, "both.json")
+        end
     end
 
     foreach(name -> end_region(begin_region(timer, string(name))), 2:1000)
@@ -57,10 +62,21 @@ function main()
         foreach(close, (merge(ranks...), ranks...))
     end
 
-    options, idle = (samples = 100, batch = 1, warmup = 0), Returns(nothing)
+    options, idle = (samples = 100, batch = 1, warmup = 0, cache = :warm), Returns(nothing)
     against_c(() -> bench(idle, timer; options...), "bench, 100 empty samples", "bench", 5)
     against_c("compare, 100 empty rounds", "compare", 5) do
         compare(timer, "a" => idle, "b" => idle; options...)
+    end
+
+    on = DeviceTimer("opencl", @ccall LOOPS.c_opencl_queue()::Ptr{Cvoid})
+    on_device = Stopwatch(on)
+    against_c(() -> elapsed_ns(stop!(start!(on_device))), "stopwatch, OpenCL", "stopwatch", 200; on)
+    against_c("100 regions and their report, OpenCL", "100 regions", 10; on) do
+        repeat_call(() -> @region(on, "step", nothing), 100)
+        close(report(on))
+    end
+    against_c("bench, 100 empty samples, OpenCL", "bench", 1; on) do
+        bench(idle, on; options...)
     end
 end
 
