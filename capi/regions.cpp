@@ -26,17 +26,32 @@ bool names_only_a_task(const gpt_region_options& options) noexcept {
           std::bit_cast<uint64_t>(options.bytes) | std::bit_cast<uint64_t>(options.flops)) == 0;
 }
 
-// These are out of line, so that the CPU's paths need no handler for exceptions.
+// As a type, so that a thread's regions get code with no test for a task.
+constexpr std::integral_constant<uint64_t, 0> no_task;
+
+// These are out of line, so that the CPU's paths need no handler for exceptions, and a timer that
+// is off saves no registers.
 
 template <class... Name>
-[[gnu::noinline]] gpt_status begin_in_general(gpt_timer timer, gpt_region* out,
+[[gnu::noinline]] gpt_status begin_in_general(gpt_timer timer, uint64_t task, gpt_region* out,
                                               Name... name) noexcept {
   return guarded([&] {
     gpt_region& region = required(out, "out");
     regions::Request request;
     request.name = name_of(name...);
+    request.task = task;
     region.id = regions::begin(timer.id, request);
   });
+}
+
+template <class Task, class... Name>
+[[gnu::noinline]] gpt_status begin_in(regions::Recorder& recorder, gpt_timer timer, Task task,
+                                      gpt_region* out, Name... name) noexcept {
+  const uint64_t id = regions::try_begin(recorder, timer.id, task, name...);
+  if (id == 0) [[unlikely]]
+    return begin_in_general(timer, task, out, name...);
+  out->id = id;
+  return GPT_OK;
 }
 
 [[gnu::noinline]] gpt_status begin_with_options(gpt_timer timer, const char* name, size_t length,
@@ -62,6 +77,18 @@ template <class... Name>
   return guarded([&] { regions::end(region.id, ticks); });
 }
 
+template <class Task, class... Length>
+[[gnu::always_inline]] inline gpt_status begin(gpt_timer timer, Task task, gpt_region* out,
+                                               const char* name, Length... length) noexcept {
+  regions::Recorder* const recorder = regions::known_recorder(timer.id, task);
+  if (!recorder || !name || !out) [[unlikely]]
+    return begin_in_general(timer, task, out, name, length...);
+  if (!regions::is_off(*recorder, timer.id))
+    return begin_in(*recorder, timer, task, out, name, length...);
+  out->id = 0;
+  return GPT_OK;
+}
+
 template <class... Name>
 gpt_status lap(gpt_region region, gpt_region* out, Name... name) noexcept {
   return guarded([&] {
@@ -73,13 +100,11 @@ gpt_status lap(gpt_region region, gpt_region* out, Name... name) noexcept {
 }  // namespace
 
 gpt_status gpt_region_begin(gpt_timer timer, const char* name, gpt_region* out) {
-  if (name && out && regions::try_begin(timer.id, 0, out->id, name)) return GPT_OK;
-  return begin_in_general(timer, out, name);
+  return begin(timer, no_task, out, name);
 }
 
 gpt_status gpt_region_begin_n(gpt_timer timer, const char* name, size_t length, gpt_region* out) {
-  if (name && out && regions::try_begin(timer.id, 0, out->id, name, length)) return GPT_OK;
-  return begin_in_general(timer, out, name, length);
+  return begin(timer, no_task, out, name, length);
 }
 
 gpt_status gpt_region_begin_on(gpt_timer timer, const char* name, void* stream, gpt_region* out) {
@@ -95,8 +120,7 @@ gpt_status gpt_region_begin_on(gpt_timer timer, const char* name, void* stream, 
 gpt_status gpt_region_begin_with(gpt_timer timer, const char* name, size_t length,
                                  const gpt_region_options* options, gpt_region* out) {
   if (!options) return gpt_region_begin_n(timer, name, length, out);
-  const bool is_plain = name && out && names_only_a_task(*options);
-  if (is_plain && regions::try_begin(timer.id, options->task, out->id, name, length)) return GPT_OK;
+  if (names_only_a_task(*options)) return begin(timer, options->task, out, name, length);
   return begin_with_options(timer, name, length, options, out);
 }
 

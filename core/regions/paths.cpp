@@ -19,21 +19,24 @@ const Path& PathTable::add(const Path* parent, std::string_view name) {
 
 const Path& PathTable::child(const Path& parent, std::string_view name) {
   constexpr size_t built_in = 2;
-  const auto key = reinterpret_cast<uintptr_t>(&parent);
+  const size_t hash = ChildIndex<const Path*>::hash_of(parent.index, name);
+  const auto is_match = [&](const Path* path) {
+    return path->parent == &parent && path->name == name;
+  };
   const std::lock_guard guard(lock_);
-  if (const auto found = children_.find({key, name}); found != children_.end()) {
-    return *found->second;
-  }
+  if (const Path* found = children_.find(hash, is_match)) return *found;
   if (paths_.size() >= GPT_MAX_PATHS + built_in) return *overflow_;
+  children_.make_room();
   const Path& path = add(&parent, name);
-  children_.emplace(ChildKey{key, path.name}, &path);
+  children_.add(hash, &path);
   return path;
 }
 
-Report::Index PathEntries::index_of(const Path& path) {
-  if (const auto found = known_.find(&path); found != known_.end()) return found->second;
-  const Report::Index parent = path.parent ? index_of(*path.parent) : Report::root;
-  return known_[&path] = report_.child(parent, path.text);
+Report::Index PathEntries::entry_of(const Path& path) {
+  if (!path.parent) return report_.child(Report::root, path.text);
+  Report::Index& parent = parents_[path.parent];
+  if (parent == Report::root) parent = entry_of(*path.parent);
+  return report_.child(parent, path.text);
 }
 
 }  // namespace gpt::regions

@@ -39,7 +39,7 @@ class PathTable {
 
   SpinLock lock_;
   std::deque<Path> paths_;
-  std::unordered_map<ChildKey, const Path*, ChildKey::Hash> children_;
+  ChildIndex<const Path*> children_;
   const Path* root_;
   const Path* overflow_;
 };
@@ -48,13 +48,14 @@ class PathTable {
 class PathEntries {
  public:
   explicit PathEntries(Report& report) : report_(report) {}
-  Stats& stats_of(const Path& path) { return report_[index_of(path)].stats; }
+  Stats& stats_of(const Path& path) { return report_[entry_of(path)].stats; }
 
  private:
-  Report::Index index_of(const Path& path);
+  Report::Index entry_of(const Path& path);
 
   Report& report_;
-  std::unordered_map<const Path*, Report::Index> known_;
+  // Only parents are asked for twice.
+  std::unordered_map<const Path*, Report::Index> parents_;
 };
 
 }  // namespace gpt::regions

@@ -177,11 +177,18 @@ void Recorder::count_samples() noexcept {
   const std::span samples = std::span(samples_).first(std::exchange(sample_count_, 0));
   const double tick_ns = cpu_clock.tick_ns(samples.back().end_ticks);
   Step* const step = contents_->step.get();
-  for (const Sample& sample : samples) {
+  // In two passes, or each sample's loads would wait to learn which bucket the last one wrote.
+  std::array<int64_t, batch> all_ns;
+  for (size_t index = 0; index < samples.size(); ++index) {
+    const Sample& sample = samples[index];
     const auto ticks = static_cast<int64_t>(sample.end_ticks - sample.begin_ticks);
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): negatives are dropped, and llround is a call.
     const auto ns = static_cast<int64_t>(static_cast<double>(ticks) * tick_ns + 0.5);
-    sample.node->count(ticks < 0 ? -1 : ns, ns, {}, step);
+    all_ns[index] = ticks < 0 ? -1 : ns;
+    __builtin_prefetch(&sample.node->stats);
+  }
+  for (size_t index = 0; index < samples.size(); ++index) {
+    samples[index].node->count(all_ns[index], all_ns[index], {}, step);
   }
 }
 

@@ -146,6 +146,8 @@ class alignas(64) Recorder {
   Recorder* next_unused = nullptr;
 
  private:
+  static constexpr size_t batch = 32;
+
   struct Sample {
     Node* node;
     uint64_t begin_ticks;
@@ -211,7 +213,7 @@ class alignas(64) Recorder {
   Node* root_ = nullptr;
   std::unique_ptr<Contents> contents_;
   std::vector<OpenRegion*> slots_;
-  std::array<Sample, 32> samples_;
+  std::array<Sample, batch> samples_;
 };
 
 }  // namespace gpt::regions

@@ -48,7 +48,7 @@ const Path* path_of_parent(uint64_t parent, uint64_t timer_id) {
 uint64_t begin(uint64_t timer_id, Request request, uint64_t parent) {
   require_valid(request.work);
   Recorder& recorder = recorder_of(timer_id, request.task);
-  if (recorder.mode == Recorder::Mode::off && recorder.timer_id == timer_id) return 0;
+  if (is_off(recorder, timer_id)) return 0;
   if (parent != 0) request.parent = path_of_parent(parent, timer_id);
 
   const uint32_t thread = calling_thread();

@@ -6,34 +6,27 @@
 
 namespace gpt::regions {
 
-// The whole of a begin on a timer that is off, or on the counter with a known path. False
-// means that `begin` must take over.
+inline bool is_off(const Recorder& recorder, uint64_t timer_id) noexcept {
+  return recorder.mode.load(std::memory_order_relaxed) == Recorder::Mode::off &&
+         recorder.timer_id.load(std::memory_order_relaxed) == timer_id;
+}
+
+// The whole of a begin on the counter with a known path. 0 means that `begin` must take over.
 template <class... Name>
-[[gnu::always_inline]] inline bool try_begin(uint64_t timer_id, uint64_t task, uint64_t& id,
-                                             Name... name) noexcept {
-  Recorder* recorder = known_recorder(timer_id, task);
-  if (!recorder) [[unlikely]]
-    return false;
-  const auto serves_timer = [&] {
-    return recorder->timer_id.load(std::memory_order_relaxed) == timer_id;
-  };
-  const Recorder::Mode mode = recorder->mode.load(std::memory_order_relaxed);
-  if (mode == Recorder::Mode::off && serves_timer()) {
-    id = 0;
-    return true;
-  }
-  if (mode != Recorder::Mode::counter || trace::running() != 0) return false;
-  const uint64_t begun = recorder->lock.run([&](bool biased) -> uint64_t {
-    if (!serves_timer() || (task != 0 && !recorder->try_switch_to(task))) [[unlikely]]
+[[gnu::always_inline]] inline uint64_t try_begin(Recorder& recorder, uint64_t timer_id,
+                                                 uint64_t task, Name... name) noexcept {
+  if (recorder.mode.load(std::memory_order_relaxed) != Recorder::Mode::counter ||
+      trace::running() != 0) [[unlikely]]
+    return 0;
+  const uint64_t id = recorder.lock.run([&](bool biased) -> uint64_t {
+    if (recorder.timer_id.load(std::memory_order_relaxed) != timer_id ||
+        (task != 0 && !recorder.try_switch_to(task))) [[unlikely]]
       return 0;
-    if (!biased) recorder->lock.earn_bias();
-    return recorder->try_begin_plain(name...);
+    if (!biased) recorder.lock.earn_bias();
+    return recorder.try_begin_plain(name...);
   });
-  if (begun == 0) [[unlikely]]
-    return false;
-  id = begun;
   counter::hold_later_work();
-  return true;
+  return id;
 }
 
 // The handle's kind alone says that the counter is wanted, so the rest runs in the read's shadow.

@@ -17,7 +17,8 @@ inline size_t group_of(uint64_t task) noexcept {
 }
 
 struct ThreadState {
-  struct Seat {
+  // A size that is a power of two spares each begin a multiplication.
+  struct alignas(32) Seat {
     uint64_t timer_id = 0;
     Recorder* recorder = nullptr;
     // Those that this thread has used, by group.

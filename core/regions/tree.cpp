@@ -16,9 +16,13 @@ void update_step(Step* step, const Path& path, Change change) noexcept {
   }
 }
 
+size_t hash_of(const Node& parent, std::string_view name) noexcept {
+  return ChildIndex<Node*>::hash_of(reinterpret_cast<uintptr_t>(&parent), name);
+}
+
 }  // namespace
 
-void Node::count_in(Step& step, int64_t ns, int64_t host_ns, const Work& work) const noexcept {
+void Node::count_in(Step& step, int64_t ns, int64_t host_ns, Work work) const noexcept {
   update_step(&step, *path, [&](Stats& in_step) {
     in_step.add(ns, host_ns);
     in_step.add_work(work, ns);
@@ -35,9 +39,11 @@ void Node::drop(Drop reason, Step* step) noexcept {
 Tree::Tree(PathTable& paths) : paths_(paths), root_(&node_of(paths.root())) {}
 
 Node* Tree::known_child(Node& parent, std::string_view name) noexcept {
-  const auto found = children_.find({reinterpret_cast<uintptr_t>(&parent), name});
-  if (found == children_.end()) return nullptr;
-  return (parent.latest_child ? parent.latest_child : found->second)->successor = found->second;
+  Node* const found = children_.find(hash_of(parent, name), [&](const Node* node) {
+    return node->parent == &parent && node->name == name;
+  });
+  if (!found) return nullptr;
+  return (parent.latest_child ? parent.latest_child : found)->successor = found;
 }
 
 Node& Tree::child(Node& parent, std::string_view name) {
@@ -61,7 +67,8 @@ Node& Tree::add_child(Node& parent, std::string_view name) {
   if (is_overflow(parent)) return parent;
   Node& child = node_of(paths_.child(*parent.path, name));
   if (is_overflow(child)) return child;
-  children_.emplace(ChildKey{reinterpret_cast<uintptr_t>(&parent), child.name}, &child);
+  children_.make_room();
+  children_.add(hash_of(parent, name), &child);
   return *(parent.latest_child = known_child(parent, name));
 }
 
@@ -71,7 +78,10 @@ Node& Tree::node_of(const Path& path) {
     Node* parent = path.parent ? &node_of(*path.parent) : nullptr;
     known = &nodes_.emplace_back();
     known->name = path.name;
-    if (path.name.find('\0') == std::string::npos) known->terminated_name = path.name.c_str();
+    if (auto& copy = known->short_name; path.name.size() < copy.size()) {
+      known->name = {copy.data(), path.name.copy(copy.data(), copy.size())};
+    }
+    known->name_has_zero_byte = path.name.find('\0') != std::string::npos;
     known->parent = parent;
     known->path = &path;
   }

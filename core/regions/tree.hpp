@@ -11,14 +11,17 @@
 
 namespace gpt::regions {
 
-struct Node {
+// Its first cache line has all that a begin needs.
+struct alignas(64) Node {
   // Programs repeat themselves, so the next child is probably the one that followed the latest
   // child last time. A right guess needs one comparison of names and no hash.
   Node* latest_child = nullptr;
   Node* successor = nullptr;
+  // It is followed by a zero byte, and is in `short_name` if it fits.
   std::string_view name;
-  // The same for strcmp; null if the name holds a zero byte.
-  const char* terminated_name = nullptr;
+  bool name_has_zero_byte = false;
+  std::array<char, 31> short_name{};
+
   Node* parent = nullptr;
   const Path* path = nullptr;
 
@@ -35,7 +38,7 @@ struct Node {
     return name == std::string_view(text, length);
   }
   [[nodiscard]] bool is_named(const char* text) const noexcept {
-    return terminated_name && std::strcmp(terminated_name, text) == 0;
+    return !name_has_zero_byte && std::strcmp(name.data(), text) == 0;
   }
 
   [[nodiscard]] Node* likely_child() const noexcept {
@@ -43,8 +46,7 @@ struct Node {
   }
 
   // Counts one region of this path, in `step` too unless that is null.
-  [[gnu::always_inline]] void count(int64_t ns, int64_t host_ns, const Work& work,
-                                    Step* step) noexcept {
+  [[gnu::always_inline]] void count(int64_t ns, int64_t host_ns, Work work, Step* step) noexcept {
     if (ns < 0) [[unlikely]]
       return drop(Drop::reversed, step);
     try {
@@ -64,7 +66,7 @@ struct Node {
   }
 
  private:
-  void count_in(Step& step, int64_t ns, int64_t host_ns, const Work& work) const noexcept;
+  void count_in(Step& step, int64_t ns, int64_t host_ns, Work work) const noexcept;
 };
 
 class Tree {
@@ -93,7 +95,7 @@ class Tree {
   // Parents come first.
   std::deque<Node> nodes_;
   std::unordered_map<const Path*, Node*> by_path_;
-  std::unordered_map<ChildKey, Node*, ChildKey::Hash> children_;
+  ChildIndex<Node*> children_;
   Node* root_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/report/report.hpp"
 
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -59,13 +60,21 @@ void RankSpread::merge(const RankSpread& other) noexcept {
   ranks += other.ranks;
 }
 
+Report::Index Report::find_child(size_t hash, Index parent, std::string_view name) const noexcept {
+  return children_.find(hash, [&](Index index) {
+    return entries_[index].parent == parent && entries_[index].name == name;
+  });
+}
+
 std::optional<Report::Index> Report::find_child(Index parent, std::string_view name) const {
-  const auto found = children_.find({parent, name});
-  return found == children_.end() ? std::nullopt : std::optional(found->second);
+  const Index found = find_child(ChildIndex<Index>::hash_of(parent, name), parent, name);
+  return found == root ? std::nullopt : std::optional(found);
 }
 
 Report::Index Report::child(Index parent, std::string_view name) {
-  if (const auto found = find_child(parent, name)) return *found;
+  const size_t hash = ChildIndex<Index>::hash_of(parent, name);
+  if (const Index found = find_child(hash, parent, name); found != root) return found;
+  children_.make_room();
   const Index index = size();
   Entry entry;
   entry.name = name;
@@ -73,12 +82,7 @@ Report::Index Report::child(Index parent, std::string_view name) {
   entry.device = parent == root ? index : entries_[parent].device;
   entry.depth = entries_[parent].depth + 1;
   entries_.push_back(std::move(entry));
-  try {
-    children_.emplace(ChildKey{parent, entries_.back().name}, index);
-  } catch (...) {
-    entries_.pop_back();
-    throw;
-  }
+  children_.add(hash, index);
   return index;
 }
 

@@ -5,28 +5,15 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "core/report/child_index.hpp"
 #include "core/report/stats.hpp"
 
 namespace gpt {
 
 // Where the regions go that came after GPT_MAX_PATHS others.
 inline constexpr std::string_view overflow_name = "(too many paths)";
-
-// A name under a parent, which is an index or an address.
-struct ChildKey {
-  uintptr_t parent;
-  std::string_view name;
-
-  bool operator==(const ChildKey&) const = default;
-  struct Hash {
-    size_t operator()(const ChildKey& key) const {
-      return std::hash<std::string_view>()(key.name) + key.parent * 0x9E3779B1U;
-    }
-  };
-};
 
 // How a path's total is spread over the ranks that measured it.
 struct RankSpread {
@@ -93,9 +80,11 @@ class Report {
   uint64_t steps_dropped = 0;
 
  private:
-  // A deque, because the keys point into the entries' names.
+  [[nodiscard]] Index find_child(size_t hash, Index parent, std::string_view name) const noexcept;
+
+  // A deque, so that a reference to an entry outlasts the adding of another.
   std::deque<Entry> entries_;
-  std::unordered_map<ChildKey, Index, ChildKey::Hash> children_;
+  ChildIndex<Index> children_;
   std::vector<Index> devices_;
   std::vector<Index> rows_;
   DropCounts dropped_;

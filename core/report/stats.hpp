@@ -120,7 +120,7 @@ struct Stats {
       pivot_on_mean();
   }
 
-  void add_work(const Work& work, int64_t ns) noexcept {
+  void add_work(Work work, int64_t ns) noexcept {
     bytes.add(work.bytes, ns);
     flops.add(work.flops, ns);
   }

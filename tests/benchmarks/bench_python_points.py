@@ -1,5 +1,7 @@
 """The Python package beside what its users would write without it."""
 
+import ctypes
+import os
 import statistics
 import subprocess
 import sys
@@ -41,6 +43,9 @@ def opencl_interval():
     context = cl.Context(platform.get_devices()[:1])
     queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
     names = {"timer": gputimer.Timer(queue), "queue": queue, "marker": cl.enqueue_marker}
+    loops = ctypes.CDLL(str(Path(os.environ["GPUTIMER_BUILD_DIR"], "test-modules/libc_loops.so")))
+    loops.c_loop.argtypes = (ctypes.c_char_p, ctypes.c_uint64, ctypes.c_int64)
+    names["c_loop"] = loops.c_loop
     peer = "pyopencl's marker pair and reads"
     # Most of this one is the wait for PoCL's worker thread, which both sides share.
     compare(
@@ -51,6 +56,14 @@ def opencl_interval():
         names=names,
         calls=500,
         target="<= 0.5",
+    )
+    compare(
+        "Python OpenCL, 100 intervals read at once",
+        "for _ in range(100): a = timer.record(); b = timer.record(); timer.elapsed_ns(a, b)",
+        "from C",
+        "c_loop(b'stopwatch', timer.handle, 100)",
+        names=names,
+        calls=5,
     )
     later = "pairs = [({0}, {0}) for _ in range(100)]\npairs[-1][1].wait()\nfor a, b in pairs: {1}"
     compare(

@@ -56,6 +56,13 @@ void compare_kinds(gpt_timer timer) {
   compare(
       "C: region, switched off", [timer] { empty_region(timer); }, "an empty loop", [] { keep(0); },
       calls, "<= +3");
+  compare(
+      "C: region, switched off", [timer] { empty_region(timer); }, "two calls that do nothing",
+      [] {
+        must(gpt_region_end({}));
+        must(gpt_region_end({}));
+      },
+      calls);
   must(gpt_timer_set_enabled(timer, 1));
 }
 
