@@ -38,7 +38,12 @@ def _torch(torch: Any) -> _Framework | None:
 
 
 def _cupy(cupy: Any) -> _Framework:
-    get_current_stream = cupy.cuda.get_current_stream
+    def get_by_switching_device(ordinal: int) -> Any:
+        with cupy.cuda.Device(ordinal):
+            return cupy.cuda.get_current_stream()
+
+    takes_a_device = int(cupy.__version__.partition(".")[0]) >= 13
+    get_current_stream = cupy.cuda.get_current_stream if takes_a_device else get_by_switching_device
     latest = _OwnedAddress()
     latest.owner = None
 

@@ -120,22 +120,35 @@ def import_torch(sim, *, private_calls=True):
     return torch
 
 
-def import_cupy(sim):
+def import_cupy(sim, *, version="13.0.0"):
+    devices = [0]
+
+    class Device:
+        def __init__(self, device):
+            self.id = device
+
+        def __enter__(self):
+            devices.append(self.id)
+
+        def __exit__(self, *error):
+            devices.pop()
+
     class Stream:
         def __init__(self, ptr=None):
             self._owns = ptr is None
-            self.ptr, self.device_id = (sim.stream_create(0), 0) if self._owns else (ptr, -1)
+            self.device_id = devices[-1] if self._owns else -1
+            self.ptr = sim.stream_create(self.device_id) if self._owns else ptr
 
         def __del__(self):
             if self._owns:
                 sim.stream_destroy(self.ptr)
 
         def __enter__(self):
-            current.append(self)
+            current[devices[-1]].append(self)
             return self
 
         def __exit__(self, *error):
-            current.pop()
+            current[devices[-1]].pop()
 
     class Event:
         def __init__(self, stream):
@@ -145,12 +158,20 @@ def import_cupy(sim):
         def __del__(self):
             sim.event_destroy(self.ptr)
 
-    current = [Stream(0)]
+    def stream_of(device_id=-1):
+        return current[devices[-1] if device_id < 0 else device_id][-1]
+
+    def stream_of_current_device():
+        return stream_of()
+
+    current = [[Stream(0)], [Stream(0)]]
     cupy = sys.modules["cupy"] = types.ModuleType("cupy")
+    cupy.__version__ = version
     cupy.cuda = types.SimpleNamespace(
+        Device=Device,
         Event=Event,
         Stream=Stream,
-        get_current_stream=lambda device_id=-1: current[-1],
-        runtime=types.SimpleNamespace(getDevice=lambda: 0, is_hip=sim.backend == "hip"),
+        get_current_stream=stream_of_current_device if version.startswith("12.") else stream_of,
+        runtime=types.SimpleNamespace(getDevice=lambda: devices[-1], is_hip=sim.backend == "hip"),
     )
     return cupy

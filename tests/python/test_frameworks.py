@@ -36,6 +36,18 @@ def test_pytorch_is_followed_without_its_private_calls(sim):
 
 
 @simulated("cuda")
+def test_cupy_is_followed_on_each_device_before_and_after_version_13(sim):
+    for version in ("12.3.0", "13.0.0"):
+        cuda = import_cupy(sim, version=version).cuda
+        first, numbered = Timer("cuda"), Timer("cuda:0")
+        with cuda.Stream() as stream:
+            assert sim.time_250_us(first, stream.ptr) == 250
+            with cuda.Device(1), cuda.Stream():
+                assert sim.time_250_us(numbered, stream.ptr) == 250
+                assert cuda.runtime.getDevice() == 1
+
+
+@simulated("cuda")
 def test_a_timer_with_a_stream_stays_on_it(sim):
     torch = import_torch(sim)
     own = torch.cuda.Stream()
