@@ -1,43 +1,13 @@
 #include "core/backends/vendor_library.hpp"
 
-#include "core/backends/support.hpp"
-
-#ifdef _WIN32
-#include <windows.h>
-#else
 #include <dlfcn.h>
 #include <link.h>
 
 #include <climits>
-#endif
+
+#include "core/backends/support.hpp"
 
 namespace gpt::backend {
-
-#ifdef _WIN32
-
-Result VendorLibrary::load(const char* /*stem*/, std::initializer_list<const char*> names,
-                           const char* cure) noexcept {
-  HMODULE library = nullptr;
-  for (const char* name : names) {
-    if (!library) GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN, name, &library);
-  }
-  for (const char* name : names) {
-    if (!library) library = LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-  }
-  handle_ = library;
-  if (handle_) return ok;
-  return error(GPT_ERROR_BACKEND_UNAVAILABLE, "%s cannot be loaded (error %lu); %s", *names.begin(),
-               GetLastError(), cure);
-}
-
-bool VendorLibrary::use_global_scope(const char* /*symbol*/) noexcept { return false; }
-
-void* VendorLibrary::address_of(const char* name) const noexcept {
-  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
-}
-
-#else
-
 namespace {
 
 constexpr int load_flags = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE;
@@ -78,7 +48,5 @@ bool VendorLibrary::use_global_scope(const char* symbol) noexcept {
 }
 
 void* VendorLibrary::address_of(const char* name) const noexcept { return dlsym(handle_, name); }
-
-#endif
 
 }  // namespace gpt::backend

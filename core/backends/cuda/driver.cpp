@@ -9,18 +9,12 @@ namespace {
 
 constexpr int oldest_version = 11040;
 
-// The name without a number may be the toolkit's stub.
-#ifdef _WIN32
-constexpr const char* library_name = "nvcuda.dll";
-#else
-constexpr const char* library_name = "libcuda.so.1";
-#endif
-
 }  // namespace
 
 Result Driver::load() noexcept {
   VendorLibrary library;
-  GPT_TRY(library.load("libcuda.so", {library_name},
+  // The name without a number may be the toolkit's stub.
+  GPT_TRY(library.load("libcuda.so", {"libcuda.so.1"},
                        "install the NVIDIA driver, or give this container the GPU"));
 
   PFN_cuDriverGetVersion_v2020 get_version = nullptr;

@@ -5,12 +5,6 @@
 namespace gpt::opencl {
 namespace {
 
-#ifdef _WIN32
-constexpr const char* loader_name = "OpenCL.dll";
-#else
-constexpr const char* loader_name = "libOpenCL.so.1";
-#endif
-
 template <class Function>
 Result resolve(const backend::VendorLibrary& loader, const char* name, Function*& out) {
   if (loader.find(name, out)) return ok;
@@ -26,7 +20,7 @@ Result load_api() noexcept {
   // Loaders may list different platforms, so the application's own comes first.
   backend::VendorLibrary loader;
   if (!loader.use_global_scope("clGetPlatformIDs")) {
-    GPT_TRY(loader.load("libOpenCL", {loader_name},
+    GPT_TRY(loader.load("libOpenCL", {"libOpenCL.so.1"},
                         "install the OpenCL loader (Debian: ocl-icd-libopencl1) and your device's "
                         "driver, or pocl-opencl-icd for the CPU"));
   }

@@ -1,8 +1,4 @@
 set(GPUTIMER_SYCL_ROOT "" CACHE PATH "The prefix of the DPC++ that your programs are built with")
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  gputimer_skip_backend(sycl "it needs Linux")
-  return()
-endif()
 
 # Without a prefix: the one that oneAPI's setvars.sh names, or that has icpx on the PATH.
 set(prefixes "${GPUTIMER_SYCL_ROOT}")

@@ -86,7 +86,7 @@ class VulkanBackend final : public Backend {
   // The one call that loads Vulkan itself, on an instance of its own.
   Result list_devices(DeviceSink& sink) noexcept override {
     VendorLibrary loader;
-    GPT_TRY(loader.load("libvulkan.so", {"libvulkan.so.1", "vulkan-1.dll"},
+    GPT_TRY(loader.load("libvulkan.so", {"libvulkan.so.1"},
                         "install the Vulkan loader (Debian: libvulkan1) and your GPU's driver"));
     Lookup<VkInstance> instance{};
     if (!loader.find("vkGetInstanceProcAddr", instance.get)) return no_driver;
