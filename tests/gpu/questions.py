@@ -5,6 +5,7 @@ are undefined behaviour. An answer is the driver's code, where 0 is success.
 """
 
 import ctypes
+import os
 import subprocess
 import sys
 import threading
@@ -142,6 +143,31 @@ def room_behind_a_gate(cu):
         yield name, seen if seen < most else f"at least {most}"
 
 
+def buffer_ids(cu):
+    pinned = cu.MemHostAlloc(OUT, 1, 0)
+    memories = {"pinned memory": pinned, "device memory": cu.MemAlloc(OUT, 1)}
+    for name, address in memories.items():
+        yield name, cu.code("PointerGetAttribute", OUT, BUFFER_ID, address)
+    old_id = cu.PointerGetAttribute(OUT, BUFFER_ID, pinned)
+    cu.MemFreeHost(pinned)
+    yield "pinned memory, once freed", cu.code("PointerGetAttribute", OUT, BUFFER_ID, pinned)
+    new_id = cu.PointerGetAttribute(OUT, BUFFER_ID, cu.MemHostAlloc(OUT, 1, 0))
+    yield "the next pinned memory has a new id", new_id != old_id
+
+
+def under_launch_blocking(cu):
+    stream = cu.stream()
+    word, address = cu.mapped_word()
+    watchdog = threading.Timer(2, setattr, (word, "value", 1))
+    watchdog.start()
+    code = cu.code("StreamWaitValue32", stream, address, 1, 0)
+    blocked = word.value == 1
+    watchdog.cancel()
+    word.value = 1
+    yield "cuStreamWaitValue32", code
+    yield "it waits for its own gate", blocked
+
+
 def opencl_marks(_):
     yield from describe_marks()
 
@@ -157,12 +183,16 @@ EXPERIMENTS = {
         on_a_green_context,
         steps_in_ns,
         room_behind_a_gate,
+        buffer_ids,
+        under_launch_blocking,
         opencl_marks,
     )
 }
 
 
 def run(name):
+    if EXPERIMENTS[name] is under_launch_blocking:
+        os.environ["CUDA_LAUNCH_BLOCKING"] = "1"
     cu = Driver()
     try:
         for question, answer in EXPERIMENTS[name](cu):
