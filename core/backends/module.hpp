@@ -12,7 +12,7 @@
 namespace gpt::backend {
 
 // Raise this with every change to this file: the loader refuses any other number.
-inline constexpr uint32_t interface_version = 2;
+inline constexpr uint32_t interface_version = 3;
 
 // An error's message belongs to the module and lasts until the thread's next call into it.
 struct [[nodiscard]] Result {
@@ -132,7 +132,8 @@ class Device {
   virtual Result native_event(Mark* /*mark*/, void** /*event*/) noexcept { return unsupported; }
 
   // Gives ok with the stamp, or not_ready. It never waits, never breaks a graph capture, and sees
-  // to it that a pending mark will be reached without any further call.
+  // to it that a pending mark will be reached without any further call, unless it is an adopted
+  // event whose queue the runtime does not tell.
   virtual Result poll(Mark* mark, uint64_t* ticks) noexcept = 0;
   // Returns once poll would not say not_ready, or at once to have core poll for this mark.
   virtual Result block(Mark* /*mark*/) noexcept { return unsupported; }
@@ -156,11 +157,17 @@ class Device {
     return unsupported;
   }
 
-  // Holds back whatever is queued on the stream from now on, until the gate opens.
-  virtual Result close_gate(const Stream& /*stream*/, Gate** /*out*/) noexcept {
+  // Makes a gate for this stream, and queues nothing. It must be opened before it is released.
+  virtual Result create_gate(const Stream& /*stream*/, Gate** /*out*/) noexcept {
     return unsupported;
   }
-  // Called once per gate, maybe by a watchdog while the owner is stuck inside the driver.
+  // Holds back whatever is queued on the stream from now on, until the gate opens. A driver that
+  // is set to finish every command in its call does not return before that.
+  virtual Result close_gate(const Stream& /*stream*/, Gate* /*gate*/) noexcept {
+    return unsupported;
+  }
+  // Called once per gate, maybe by a watchdog while the owner is stuck inside the driver, and so
+  // even before or during close_gate.
   virtual void open_gate(Gate* /*gate*/) noexcept {}
   // The gate is open, but the device may not have passed it yet.
   virtual void release_gate(Gate* /*gate*/) noexcept {}

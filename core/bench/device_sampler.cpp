@@ -1,5 +1,7 @@
 // A sample is queued as: flush, gate, mark, mark, work, mark. The first two marks are the empty
 // pair, which is thus measured in the very conditions of the work.
+#include <algorithm>
+
 #include "core/bench/gatekeeper.hpp"
 #include "core/bench/sampler.hpp"
 
@@ -16,7 +18,8 @@ class DeviceSampler final : public Sampler {
     if (flush_bytes_ != 0 && !order.first_call) {
       check(device_.module().flush_cache(stream, flush_bytes_));
     }
-    lost_gate_ = order.gated && !gatekeeper_.close(stream, order.gate_timeout_ns);
+    const bool refused = order.gated && !gatekeeper_.close(stream, order.gate_timeout_ns);
+    gate_outcome_ = refused ? outcome::gate_refused : outcome::good;
     device_.place(*before_, stream);
     device_.place(*start_, stream);
     hold_ns_ = order.hold_ns;
@@ -28,7 +31,7 @@ class DeviceSampler final : public Sampler {
     device_.place(*stop_, *timer_->stream);
     // A spin, because that is what a slower rival's host code does meanwhile.
     while (os::now_ns() - started_ns_ < hold_ns_) continue;
-    if (!gatekeeper_.open()) lost_gate_ = true;
+    if (!gatekeeper_.open()) gate_outcome_ = outcome::gate_opened;
   }
 
   void abandon() noexcept override { gatekeeper_.open(); }
@@ -44,7 +47,7 @@ class DeviceSampler final : public Sampler {
                                        .host_ns = static_cast<double>(host_ns_)};
                       }).value_or(Reading{.outcome = outcome::bad_timestamp});
     if (reading.ns < 0) reading.outcome = outcome::bad_timestamp;
-    if (lost_gate_) reading.outcome = outcome::gate_opened;
+    reading.outcome = std::max(reading.outcome, gate_outcome_);
     return reading;
   }
 
@@ -73,7 +76,7 @@ class DeviceSampler final : public Sampler {
   // After the marks, so that it opens before they go: OpenCL forbids releases behind a closed gate.
   Gatekeeper gatekeeper_{device_};
 
-  bool lost_gate_ = false;
+  double gate_outcome_ = outcome::good;
   int64_t started_ns_ = 0;
   int64_t host_ns_ = 0;
   int64_t hold_ns_ = 0;

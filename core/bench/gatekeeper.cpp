@@ -35,17 +35,20 @@ class Gatekeeper::Watchdog {
   // Costs no system call while samples follow each other, since the thread is asleep until an
   // earlier deadline, and then finds this one.
   void watch(backend::Gate* gate, int64_t timeout_ns) {
-    constexpr int64_t a_year_ns = 365 * 86'400 * 1'000'000'000LL;
     const std::lock_guard guard(mutex_);
     closed_ = gate;
-    deadline_ = Clock::now() + std::chrono::nanoseconds(std::min(timeout_ns, a_year_ns));
-    if (running_) {
-      if (deadline_ < wakes_at_) wake_.notify_one();
-      return;
-    }
+    set_deadline(timeout_ns);
+    if (running_) return;
     if (thread_.joinable()) thread_.join();
     thread_ = std::thread([this] { run(); });
     running_ = true;
+  }
+
+  // False if the gate was open already.
+  bool restart(int64_t timeout_ns) noexcept {
+    const std::lock_guard guard(mutex_);
+    if (closed_) set_deadline(timeout_ns);
+    return closed_ != nullptr;
   }
 
   // False if the gate was open already.
@@ -69,6 +72,12 @@ class Gatekeeper::Watchdog {
   static void open_all() noexcept {
     const std::lock_guard guard(list_lock_);
     for (Watchdog* watchdog = first(); watchdog; watchdog = watchdog->next_) watchdog->open();
+  }
+
+  void set_deadline(int64_t timeout_ns) noexcept {
+    constexpr int64_t a_year_ns = 365 * 86'400 * 1'000'000'000LL;
+    deadline_ = Clock::now() + std::chrono::nanoseconds(std::min(timeout_ns, a_year_ns));
+    if (deadline_ < wakes_at_) wake_.notify_one();
   }
 
   bool open_locked() noexcept {
@@ -115,17 +124,26 @@ Gatekeeper::~Gatekeeper() {
 
 bool Gatekeeper::close(const backend::Stream& stream, int64_t timeout_ns) {
   backend::Gate* gate = nullptr;
-  const backend::Result closed = device_.module().close_gate(stream, &gate);
-  if (closed.status == GPT_ERROR_UNSUPPORTED) return false;
-  check(closed);
+  const backend::Result created = device_.module().create_gate(stream, &gate);
+  if (created.status == GPT_ERROR_UNSUPPORTED) return false;
+  check(created);
   gate_ = gate;
+  // The driver may wait for the gate inside close_gate, as HIP does under AMD_SERIALIZE_COPY=3.
+  // However short the timeout, a host that merely stalls there must not pass for such a driver.
+  constexpr int64_t longest_stall_ns = 200'000'000;
   try {
-    watchdog_->watch(gate, timeout_ns);
+    watchdog_->watch(gate, std::max(timeout_ns, longest_stall_ns));
   } catch (const std::system_error& error) {
     fail(GPT_ERROR_LIMIT, "the bench's watchdog thread cannot start (%s); end some threads",
          error.what());
   }
-  return true;
+  const backend::Result closed = device_.module().close_gate(stream, gate);
+  if (closed.status != GPT_ERROR_UNSUPPORTED) {
+    check(closed);
+    if (watchdog_->restart(timeout_ns)) return true;
+  }
+  open();
+  return false;
 }
 
 bool Gatekeeper::open() noexcept {

@@ -18,7 +18,8 @@ class Gatekeeper {
   Gatekeeper(const Gatekeeper&) = delete;
   Gatekeeper& operator=(const Gatekeeper&) = delete;
 
-  // False if the driver turns out to have no gates.
+  // False if the driver turns out to have no gates, or to wait for them itself. After an exception,
+  // call open.
   bool close(const backend::Stream& stream, int64_t timeout_ns);
   // Does nothing if there is no gate. False if the watchdog has opened it already.
   bool open() noexcept;

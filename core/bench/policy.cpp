@@ -65,9 +65,9 @@ void Policy::record(const Reading& reading) {
     series.samples.clear();
   } else if (phase_ == Phase::first_calls) {
     series.latest_host_ns = reading.host_ns;
-  } else if (gated_ && reading.outcome >= outcome::gate_opened) {
+  } else if (gated_ && reading.outcome >= outcome::gate_refused) {
     // Gated and ungated samples cannot be compared, so every candidate loses the gate.
-    series.opened_gate = true;
+    series.opened_gate = reading.outcome >= outcome::gate_opened;
     gated_ = false;
     begin_afresh();
     return begin_round();

@@ -31,8 +31,9 @@ struct Order {
 namespace outcome {
 inline constexpr double good = 0;
 inline constexpr double bad_timestamp = 1;
-inline constexpr double gate_opened = 2;
-inline constexpr double failed = 3;
+inline constexpr double gate_refused = 2;
+inline constexpr double gate_opened = 3;
+inline constexpr double failed = 4;
 }  // namespace outcome
 
 struct Reading {

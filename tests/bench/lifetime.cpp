@@ -38,7 +38,7 @@ TEST_CASE_METHOD(ScriptedBench, "the watchdog ends when the bench is done, or de
   const ptrdiff_t before = settled_thread_count();
   Bench bench(timer, steady_options(6));
   bench.add("work", takes(1 * ms)).run_until_gated();
-  CHECK(thread_count() > 1);
+  CHECK(thread_count() > before);
   SECTION("done") {
     REQUIRE_OK(gpt_bench_stop(bench));
     bench.run();
@@ -61,25 +61,33 @@ TEST_CASE_METHOD(ScriptedBench, "an abandoned bench frees the stream and its thr
   CHECK(context.calls(scripted::Call::close_gate) == 1);
 }
 
-TEST_CASE_METHOD(ScriptedBench, "a later sample's gate is held for its whole timeout, and opens") {
+TEST_CASE("a later sample's gate is held for its whole timeout, and opens") {
+  auto pause = std::chrono::milliseconds(0);
+  SECTION("the watchdog is asleep until the earlier deadline") {
+    pause = std::chrono::milliseconds(50);
+  }
+  SECTION("a slow setup has outlasted the watchdog") { pause = std::chrono::milliseconds(200); }
   gpt_bench_options options = steady_options(6);
   options.gate_timeout_ns = 100 * ms;
-  Bench bench(timer, options);
-  bench.add("work", takes(1 * ms)).run_until_gated();
-  REQUIRE_OK(gpt_bench_stop(bench));
-  SECTION("the watchdog is asleep until the earlier deadline") {
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-  SECTION("a slow setup has outlasted the watchdog") {
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-  }
-  bench.next();
-  const int64_t began_ns = gpt_now_ns();
-  REQUIRE_OK(gpt_bench_start(bench));
-  CHECK(eventually([&] { return !held(); }));
-  // A stalled host may have lost the gate in the first sample.
-  const bool gated = context.calls(scripted::Call::close_gate) == 2;
-  CHECK((!gated || gpt_now_ns() - began_ns > 95 * ms));
+
+  // A stalled host may lose the gate in the first sample, and the second then has none.
+  int64_t held_ns = 0;
+  REQUIRE(eventually([&] {
+    if (held_ns != 0) return true;
+    ScriptedBench script;
+    Bench bench(script.timer, options);
+    bench.add("work", script.takes(1 * ms)).run_until_gated();
+    REQUIRE_OK(gpt_bench_stop(bench));
+    std::this_thread::sleep_for(pause);
+    bench.next();
+    const int64_t began_ns = gpt_now_ns();
+    REQUIRE_OK(gpt_bench_start(bench));
+    if (script.context.calls(scripted::Call::close_gate) != 2) return false;
+    REQUIRE(eventually([&] { return !script.held(); }));
+    held_ns = gpt_now_ns() - began_ns;
+    return true;
+  }));
+  CHECK(held_ns > 95 * ms);
 }
 
 TEST_CASE_METHOD(ScriptedBench,

@@ -1,5 +1,6 @@
 // The C loop on the scripted device, where every time is exact.
 #include <algorithm>
+#include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
 #include "tests/bench/scripted_bench.hpp"
@@ -43,10 +44,10 @@ TEST_CASE("both marks are behind the gate, so no time of the host's is between t
 }
 
 TEST_CASE_METHOD(ScriptedBench, "a driver that refuses a gate gives a time that says so") {
-  context.fail(Call::close_gate, GPT_ERROR_UNSUPPORTED);
+  context.fail(GENERATE(Call::create_gate, Call::close_gate), GPT_ERROR_UNSUPPORTED);
   const gpt_bench_result result = Bench(timer, steady_options(6)).add("a", takes(1 * ms)).run();
   CHECK(result.ns == 1 * ms);
-  CHECK((result.flags & GPT_BENCH_UNGATED) != 0);
+  CHECK(flags_of(result) == "ungated");
 }
 
 TEST_CASE("a device with no gate and no flush says so in the result, and refuses a cold cache") {
@@ -109,7 +110,7 @@ TEST_CASE_METHOD(ScriptedBench,
   context.fail(Call::place, GPT_ERROR_RUNTIME);
   REQUIRE_ERROR(gpt_bench_stop(bench), GPT_ERROR_RUNTIME, "script");
   CHECK_FALSE(held());
-  for (const Call call : {Call::flush_cache, Call::close_gate, Call::place}) {
+  for (const Call call : {Call::flush_cache, Call::create_gate, Call::close_gate, Call::place}) {
     context.fail(call, GPT_ERROR_RUNTIME);
     REQUIRE_ERROR(gpt_bench_start(bench), GPT_ERROR_RUNTIME, "script");
     CHECK_FALSE(held());

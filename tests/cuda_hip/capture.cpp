@@ -2,6 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "tests/cuda_hip/fixture.hpp"
+#include "tests/support/reports.hpp"
 
 using namespace test;
 
@@ -33,6 +34,25 @@ SIMULATED_CASE("the legacy stream is refused while a blocking stream captures") 
   REQUIRE_ERROR(gpt_record(pair.start), GPT_ERROR_CAPTURING, "graph");
   CHECK(gpusim_last_error() == 0);
   CHECK(gpusim_end_capture(blocking) == 0);
+}
+
+SIMULATED_CASE("records and regions on the legacy stream leave a capture on any device alone") {
+  const int device = GENERATE(0, 1);
+  const int blocking = GENERATE(0, 1);
+  const bool refused = blocking && (device == 0 || !is_cuda());
+  void* const captured = gpusim_stream_create_in(gpusim_primary_context(device), blocking);
+  gpusim_begin_capture(captured, any_mode());
+  {
+    const Pair pair(backend);
+    CHECK(gpt_record(pair.start) == (refused ? GPT_ERROR_CAPTURING : GPT_OK));
+    gpt_region region{};
+    REQUIRE_OK(gpt_region_begin(pair.timer, "step", &region));
+    REQUIRE_OK(gpt_region_end(region));
+    const Report report = Report::of(pair.timer);
+    CHECK(report.row({"step"}).count == (refused ? 0 : 1));
+    CHECK(report.row({"step"}).dropped_by[GPT_DROP_CAPTURE] == (refused ? 1 : 0));
+  }
+  CHECK(gpusim_end_capture(captured) == 0);
 }
 
 SIMULATED_CASE("earlier points can be read while their own stream captures") {

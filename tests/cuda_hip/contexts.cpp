@@ -20,6 +20,14 @@ void require_lost(const Pair& pair, const char* words) {
   CHECK(ns == 7);
 }
 
+void record_around_a_fault(const Pair& pair, void* stream) {
+  gpusim_hold(stream);
+  REQUIRE_OK(gpt_record(pair.start));
+  gpusim_launch_fault(stream);
+  REQUIRE_OK(gpt_record(pair.stop));
+  gpusim_release();
+}
+
 }  // namespace
 
 SIMULATED_CASE("devices are listed with their names and the runtime's version") {
@@ -135,6 +143,7 @@ SIMULATED_CASE("a context of the application's own is a device apart") {
 SIMULATED_CASE("after a reset old timers say so, touch nothing dead, and new ones work") {
   const bool current = GENERATE(true, false);
   const bool restarted = GENERATE(true, false);
+  if (is_cuda()) gpusim_set_pinned_memory_has_ids(GENERATE(1, 0));
   const Pair old(backend, stream);
   old.record_around(stream, 10 * us);
   gpusim_context_destroy(gpusim_primary_context(0));
@@ -195,17 +204,28 @@ SIMULATED_CASE("a thread whose context is destroyed is told how to go on") {
   CHECK(pair.time(stream, 8 * us) == 8 * us);
 }
 
-SIMULATED_CASE("a kernel's fault says that the device is lost, and spares the other") {
+SIMULATED_CASE("a kernel's fault says that the device is lost, and on CUDA spares the other") {
   const Pair pair(backend, stream);
-  gpusim_hold(stream);
-  REQUIRE_OK(gpt_record(pair.start));
-  gpusim_launch_fault(stream);
-  REQUIRE_OK(gpt_record(pair.stop));
-  gpusim_release();
+  record_around_a_fault(pair, stream);
   require_lost(pair, "faulted");
+  if (!is_cuda()) return;
 
   void* const second = gpusim_stream_create(1);
   CHECK(Pair(backend, second).time(second, 7 * us) == 7 * us);
+}
+
+SIMULATED_CASE("from ROCm 7 on, a fault loses every device, whatever its code") {
+  ONLY_IF(!is_cuda() && gpusim_version() >= 7000);
+  gpusim_set_fault_code(GENERATE(700, 719, 999, 1, 218, 300));
+  void* const second = gpusim_stream_create(1);
+  const Pair pair(backend, stream);
+  const Pair other(backend, second);
+  other.record_around(second, 7 * us);
+  record_around_a_fault(pair, stream);
+  require_lost(pair, "faulted");
+  require_lost(other, "faulted");
+  gpt_timer timer{};
+  REQUIRE_ERROR(gpt_timer_create(backend, second, &timer), GPT_ERROR_DEVICE_LOST, "faulted");
 }
 
 SIMULATED_CASE("points outlive their stream") {

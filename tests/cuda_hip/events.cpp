@@ -85,7 +85,22 @@ SIMULATED_CASE("an event that was recorded into a graph is refused, and the capt
   const Pair pair(backend, stream);
   gpusim_begin_capture(stream, GPUSIM_CAPTURE_GLOBAL);
   REQUIRE_ERROR(gpt_point_adopt(pair.start, recorded_event(stream, 1), GPT_EDGE_END, GPT_BORROWED),
-                GPT_ERROR_CAPTURING, "graph");
+                is_cuda() ? GPT_ERROR_CAPTURING : GPT_ERROR_NO_PROFILING, "into a graph");
+  CHECK(gpusim_end_capture(stream) == 1);
+}
+
+SIMULATED_CASE("an event recorded again into a graph is refused, but on HIP keeps its old time") {
+  const Pair pair(backend, stream);
+  gpusim_hold(stream);
+  REQUIRE_OK(gpt_record(pair.start));
+  gpusim_launch(stream, 9 * us);
+  void* const event = recorded_event(stream, 1);
+  gpusim_release();
+  gpusim_begin_capture(stream, GPUSIM_CAPTURE_GLOBAL);
+  gpusim_event_record(event, stream);
+  const gpt_status adopted = gpt_point_adopt(pair.stop, event, GPT_EDGE_END, GPT_BORROWED);
+  CHECK(adopted == (is_cuda() ? GPT_ERROR_CAPTURING : GPT_OK));
+  if (!is_cuda()) CHECK(pair.ns() == 9 * us);
   CHECK(gpusim_end_capture(stream) == 1);
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "tests/cuda_hip/module.hpp"
+#include "tests/support/bench_loop.hpp"
 
 using namespace test;
 namespace backend = gpt::backend;
@@ -59,9 +60,15 @@ struct Opened : Simulated {
     return device->poll(stop, &ticks).status == GPT_NOT_READY;
   }
 
-  backend::Gate* close_gate() {
+  backend::Gate* create_gate() {
     backend::Gate* gate = nullptr;
-    must(device->close_gate(bound, &gate));
+    must(device->create_gate(bound, &gate));
+    return gate;
+  }
+
+  backend::Gate* close_gate() {
+    backend::Gate* const gate = create_gate();
+    must(device->close_gate(bound, gate));
     return gate;
   }
 
@@ -85,7 +92,7 @@ bool has_gates() { return !is_cuda() || gpusim_version() >= 11070; }
 MODULE_CASE("a driver without stream waits has no gates") {
   CHECK(device->traits().can_gate == has_gates());
   backend::Gate* gate = nullptr;
-  if (!has_gates()) CHECK(device->close_gate(bound, &gate).status == GPT_ERROR_UNSUPPORTED);
+  if (!has_gates()) CHECK(device->create_gate(bound, &gate).status == GPT_ERROR_UNSUPPORTED);
 }
 
 MODULE_CASE("behind a gate a 7 us kernel reads 7 us, however slowly it is launched") {
@@ -127,6 +134,19 @@ MODULE_CASE("a gate's word is reused at once, without catching or freeing anybod
   CHECK_FALSE(stop_is_pending());
 }
 
+SIMULATED_CASE("a bench goes on ungated if the call that holds the stream waits for its own gate") {
+  ONLY_IF(has_gates());
+  gpusim_set_stream_waits_block(1);
+  gpt_bench_options options = steady_options(6);
+  options.gate_timeout_ns = 0;
+  const Timer timer(backend, stream);
+  const gpt_bench_result result =
+      Bench(timer, options).add("work", [&] { gpusim_launch(stream, 1 * ms); }).run();
+  CHECK((result.flags & (GPT_BENCH_UNGATED | GPT_BENCH_GATE_OPENED)) == GPT_BENCH_UNGATED);
+  CHECK(result.ns + result.overhead_ns > 999 * us);
+  CHECK(gpusim_calls("cuStreamWaitValue32") + gpusim_calls("hipStreamWaitValue32") == 1);
+}
+
 MODULE_CASE("a flush evicts the cache, and allocates only once") {
   const uint64_t cache_bytes = device->traits().cache_bytes;
   const auto read = [&] { gpusim_launch_reading(stream, 1, cache_bytes / 2, 10 * us, 16 * us); };
@@ -152,12 +172,25 @@ MODULE_CASE("submitted work holds the stream for as long as asked") {
 }
 
 MODULE_CASE("nothing of ours goes into a graph") {
-  backend::Gate* gate = nullptr;
   gpusim_begin_capture(stream, GPUSIM_CAPTURE_GLOBAL);
   CHECK(device->flush_cache(bound, 1024).status == GPT_ERROR_CAPTURING);
   CHECK(device->submit_work(bound, 1, nullptr, nullptr).status == GPT_ERROR_CAPTURING);
-  if (has_gates()) CHECK(device->close_gate(bound, &gate).status == GPT_ERROR_CAPTURING);
+  if (has_gates()) {
+    backend::Gate* const gate = create_gate();
+    CHECK(device->close_gate(bound, gate).status == GPT_ERROR_CAPTURING);
+    open(gate);
+  }
   CHECK(gpusim_end_capture(stream) == 0);
+}
+
+MODULE_CASE("from ROCm 7 on, a flush on the legacy stream ruins any capture, and says so") {
+  backend::Stream legacy;
+  must(device->bind_stream(nullptr, &legacy));
+  gpusim_begin_capture(stream, GPUSIM_CAPTURE_RELAXED);
+  const bool ruins = !is_cuda() && gpusim_version() >= 7000;
+  CHECK(device->flush_cache(legacy, 1024).status == (ruins ? GPT_ERROR_CAPTURING : GPT_OK));
+  CHECK(gpusim_end_capture(stream) == (ruins ? -1 : 0));
+  if (ruins) gpusim_reset();
 }
 
 MODULE_CASE("in a batch, which may nest, a read is one vendor call") {

@@ -55,7 +55,8 @@ std::string use_module(void* stream) {
       fine(device->native_event(marks[1], &event)) &&
       fine(device->adopt(marks[0], event, GPT_EDGE_END, false)) &&
       (!device->traits().can_block || fine(device->block(marks[0]))) &&
-      (!device->traits().can_gate || fine(device->close_gate(bound, &gate)));
+      (!device->traits().can_gate ||
+       (fine(device->create_gate(bound, &gate)) && fine(device->close_gate(bound, gate))));
   if (gate) {
     device->open_gate(gate);
     device->release_gate(gate);

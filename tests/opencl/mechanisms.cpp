@@ -47,7 +47,8 @@ struct Opened {
 
 TEST_CASE_METHOD(Opened, "a gate holds back marks and work until it opens") {
   backend::Gate* gate = nullptr;
-  must(device->close_gate(stream, &gate));
+  must(device->create_gate(stream, &gate));
+  must(device->close_gate(stream, gate));
   const Event kernel = queue.launch(100 * us);
   must(device->place(marks[0], stream));
 

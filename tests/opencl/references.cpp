@@ -56,11 +56,12 @@ gpt_status use_everything(const Queue& queue, const Queue& second, cl_event pend
 backend::Result queue_a_sample(backend::Device& device, const backend::Stream& stream) {
   backend::Gate* gate = nullptr;
   GPT_TRY(device.flush_cache(stream, 1024));
-  GPT_TRY(device.close_gate(stream, &gate));
-  const backend::Result submitted = device.submit_work(stream, 100 * us, nullptr, nullptr);
+  GPT_TRY(device.create_gate(stream, &gate));
+  backend::Result queued = device.close_gate(stream, gate);
+  if (queued.status == GPT_OK) queued = device.submit_work(stream, 100 * us, nullptr, nullptr);
   device.open_gate(gate);
   device.release_gate(gate);
-  return submitted;
+  return queued;
 }
 
 backend::Result sample_on_own_context() {

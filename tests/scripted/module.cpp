@@ -16,6 +16,8 @@ struct Mark : backend::Mark {
 
 struct Gate : backend::Gate {
   Stream* stream = nullptr;
+  std::mutex mutex;
+  bool opened = false;
 };
 
 Result enter(Context& context, Call call) {
@@ -113,19 +115,31 @@ class Device final : public backend::Device {
     return enter(context_, Call::flush_cache);
   }
 
-  Result close_gate(const backend::Stream& stream, backend::Gate** out) noexcept override {
-    GPT_TRY(enter(context_, Call::close_gate));
+  Result create_gate(const backend::Stream& stream, backend::Gate** out) noexcept override {
+    GPT_TRY(enter(context_, Call::create_gate));
     return backend::contained([&] {
       auto gate = std::make_unique<Gate>();
       gate->stream = &script_of(stream);
-      gate->stream->hold();
       *out = gate.release();
       return ok;
     });
   }
 
-  void open_gate(backend::Gate* gate) noexcept override {
-    static_cast<Gate*>(gate)->stream->release();
+  Result close_gate(const backend::Stream& /*stream*/, backend::Gate* native) noexcept override {
+    GPT_TRY(enter(context_, Call::close_gate));
+    Gate& gate = *static_cast<Gate*>(native);
+    return backend::contained([&] {
+      const std::lock_guard guard(gate.mutex);
+      if (!gate.opened) gate.stream->hold();
+      return ok;
+    });
+  }
+
+  void open_gate(backend::Gate* native) noexcept override {
+    Gate& gate = *static_cast<Gate*>(native);
+    const std::lock_guard guard(gate.mutex);
+    gate.opened = true;
+    gate.stream->release();
   }
   void release_gate(backend::Gate* gate) noexcept override { delete static_cast<Gate*>(gate); }
 

@@ -33,6 +33,7 @@ enum class Call : uint8_t {
   elapsed,
   submit_work,
   flush_cache,
+  create_gate,
   close_gate,
   count
 };

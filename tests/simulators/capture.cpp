@@ -6,9 +6,11 @@
 namespace sim {
 namespace {
 
-// Using the legacy stream would make it wait for a stream that is not running.
+// Using the legacy stream would make it wait for a stream that is not running. HIP does not look
+// at which device that stream is on.
 bool entangles(const Stream& used, const Stream& capturing) {
-  return used.legacy && capturing.blocking && capturing.context == used.context;
+  return used.legacy && capturing.blocking &&
+         (capturing.context == used.context || !vendor.has_contexts);
 }
 
 }  // namespace
@@ -44,6 +46,11 @@ bool Machine::capture(Stream& stream) {
   return true;
 }
 
+void Machine::require_no_capture_anywhere() {
+  for (Stream* stream : captures_) stream->capture_ruined = true;
+  if (!captures_.empty()) ruin(*captures_.front(), capture_implicit);
+}
+
 void Machine::unsafe_call(int mode) {
   if (mode == relaxed_mode) return;
   for (Stream* stream : captures_) {
@@ -56,7 +63,7 @@ void Machine::unsafe_call(int mode) {
 
 void Machine::require_uncaptured(Event& event) {
   if (event.captured && event.last_stream->capturing) ruin(*event.last_stream, captured_event);
-  require(!event.captured, invalid_value);
+  require(!event.captured || !vendor.has_contexts, invalid_value);
 }
 
 void Machine::ruin(Stream& stream, int code) {

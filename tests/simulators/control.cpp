@@ -216,6 +216,18 @@ void gpusim_set_drift_ppm(double ppm) {
   control([&](Machine& machine) { machine.set_drift(ppm); });
 }
 
+void gpusim_set_stream_waits_block(int block) {
+  control([&](Machine& machine) { machine.settings.stream_waits_block = block != 0; });
+}
+
+void gpusim_set_pinned_memory_has_ids(int has_ids) {
+  control([&](Machine& machine) { machine.settings.pinned_memory_has_ids = has_ids != 0; });
+}
+
+void gpusim_set_fault_code(int code) {
+  control([&](Machine& machine) { machine.settings.fault_code = code; });
+}
+
 int64_t gpusim_now_ns() { return now_ns(); }
 void gpusim_run_clock_forward(int64_t ns) { skip_time(ns); }
 

@@ -207,6 +207,7 @@ CUresult cuMemFree(CUdeviceptr address) {
 CUresult cuMemHostAlloc(void** host, size_t bytes, unsigned flags) {
   CALL {
     *host = machine.allocate(machine.current(), bytes, (flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0);
+    machine.allocation_at(reinterpret_cast<uintptr_t>(*host))->pinned = true;
   };
 }
 
@@ -226,6 +227,7 @@ CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdev
   CALL {
     const Allocation* allocation = machine.allocation_at(address);
     require(allocation && attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID, invalid_value);
+    require(!allocation->pinned || machine.settings.pinned_memory_has_ids, invalid_value);
     *static_cast<unsigned long long*>(value) = allocation->id;
   };
 }

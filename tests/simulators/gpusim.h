@@ -65,7 +65,8 @@ void gpusim_launch_reading(void* stream, int buffer, uint64_t bytes, int64_t war
                            int64_t cold_ns);
 /* The first launch of kernel number `kernel` in a context loads it, which synchronizes. */
 void gpusim_launch_lazily(void* stream, int kernel, int64_t ns);
-/* A kernel that makes an illegal access. The context gives error 700 from then until its reset. */
+/* A kernel that makes an illegal access. The context gives an error from then until
+ * gpusim_context_destroy, and from ROCm 7 on so does every call on every device. */
 void gpusim_launch_fault(void* stream);
 void gpusim_synchronize(void* stream);
 /* The same, while every other thread's call into the driver blocks. */
@@ -95,6 +96,13 @@ void gpusim_set_launch_cost_ns(int64_t ns);
 void gpusim_set_record_cost_ns(int64_t ns);
 /* 0. How much faster than the host's clock the device's runs from now on. */
 void gpusim_set_drift_ppm(double ppm);
+/* 0. The call that queues a wait for a word returns only once the stream has passed it, as on HIP
+ * under AMD_SERIALIZE_COPY=3. */
+void gpusim_set_stream_waits_block(int block);
+/* 1. Whether CUDA tells the buffer id of pinned host memory. */
+void gpusim_set_pinned_memory_has_ids(int has_ids);
+/* 700. The error after a kernel's fault. ROCm 7 also has 719, 999, 1, 218 and 300. */
+void gpusim_set_fault_code(int code);
 
 /* ---- Clocks. */
 

@@ -20,6 +20,13 @@ const Vendor sim::vendor{"hip", "Simulated HIP device", "7.0", false};
 
 namespace {
 
+// From ROCm 7 on, a fault on any device is the answer to every call.
+void require_no_fault(Machine& machine) {
+  if (!machine.is_rocm_7()) return;
+  for (int device = 0; device < machine.device_count; ++device)
+    require(!machine.has_faulted(machine.primary(device)), machine.settings.fault_code);
+}
+
 struct CallSite {
   const char* name;
   Call kind;
@@ -28,6 +35,7 @@ struct CallSite {
   hipError_t operator|(Body body) const {
     const int code = vendor_call(name, kind, [&](Machine& machine) {
       machine.start();
+      require_no_fault(machine);
       return body(machine);
     });
     // Before ROCm 7, every call overwrites the slot.

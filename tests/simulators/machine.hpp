@@ -106,6 +106,7 @@ struct Allocation : Object {
   uint64_t bytes = 0;
   uint64_t id = 0;
   bool mapped = false;
+  bool pinned = false;
 };
 
 struct Module : Object {
@@ -155,6 +156,9 @@ struct Settings {
   int queue_depth = 1024;
   int64_t launch_cost_ns = 0;
   int64_t record_cost_ns = 0;
+  bool stream_waits_block = false;
+  bool pinned_memory_has_ids = true;
+  int fault_code = illegal_address;
 };
 
 struct ThreadState {
@@ -180,6 +184,8 @@ class Machine {
   std::atomic<uint32_t> releases{0};
   std::atomic<int64_t> released_ns{0};
 
+  [[nodiscard]] bool is_rocm_7() const { return !vendor.has_contexts && version >= 7000; }
+
   // objects.cpp
   Context& primary(int device);
   Context& activate_primary(int device);
@@ -189,6 +195,7 @@ class Machine {
   // Refuses unless the context lives and has not faulted.
   Context& current();
   void require_working(Context& context);
+  bool has_faulted(Context& context);
 
   Stream& create_stream(Context& context, bool blocking, bool by_vendor_call);
   Event& create_event(Context& context, bool timing, bool by_vendor_call);
@@ -232,6 +239,8 @@ class Machine {
   int capture_status(Stream& stream);
   // True if the command went into a graph.
   bool capture(Stream& stream);
+  // From ROCm 7 on, work on the legacy stream ruins even the captures that it would not wait for.
+  void require_no_capture_anywhere();
   // A call that the thread's capture mode may forbid.
   void unsafe_call(int mode = this_thread().capture_mode);
   void require_uncaptured(Event& event);

@@ -91,8 +91,12 @@ Context& Machine::current() {
 
 void Machine::require_working(Context& context) {
   require(context.id != 0, context_destroyed);
+  require(!has_faulted(context), settings.fault_code);
+}
+
+bool Machine::has_faulted(Context& context) {
   advance(context);
-  require(context.faults_at_ns == never || now_ns() < context.faults_at_ns, illegal_address);
+  return context.faults_at_ns != never && now_ns() >= context.faults_at_ns;
 }
 
 void Machine::adopt(Object& object, Context& context, bool by_vendor_call) {
@@ -138,6 +142,7 @@ void* Machine::allocate(Context& context, uint64_t bytes, bool mapped) {
   allocation.bytes = bytes;
   allocation.id = ++last_id_;
   allocation.mapped = mapped;
+  allocation.pinned = false;
   constexpr uint64_t rubbish = 0x2a2a2a2a2a2a2a2a;
   *reinterpret_cast<uint64_t*>(address) = rubbish;
   return reinterpret_cast<void*>(address);

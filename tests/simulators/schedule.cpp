@@ -99,6 +99,7 @@ void Machine::advance(Context& context) {
 
 void Machine::enqueue(Stream& stream, Command command) {
   require_working(*stream.context);
+  if (command.kernel && stream.legacy && is_rocm_7()) require_no_capture_anywhere();
   if (capture(stream)) return;
   command.stream = &stream;
   command.queued_ns = now_ns();
@@ -120,6 +121,8 @@ void Machine::record(Event& event, Stream& stream) {
   require_working(*stream.context);
   event.captured = capture(stream);
   event.last_stream = &stream;
+  // HIP leaves the event as it was: with no time, or with that of its last record.
+  if (event.captured && !vendor.has_contexts) return;
   ++event.records;
   if (event.captured) return;
   event.reached_ns = never;
@@ -136,6 +139,7 @@ void Machine::wait_for_word(Stream& stream, uintptr_t address, uint32_t least) {
             const uint32_t word = std::atomic_ref(*reinterpret_cast<uint32_t*>(address)).load();
             return static_cast<int32_t>(word - least) >= 0 ? std::max(start_ns, now_ns()) : never;
           }});
+  if (settings.stream_waits_block) synchronize(stream);
 }
 
 void Machine::fill(Stream& stream, uintptr_t address, uint64_t bytes) {
@@ -170,7 +174,7 @@ int Machine::elapsed(Event& start, Event& stop, float* ms) {
   require(ms != nullptr, invalid_value);
   require(start.context == stop.context, invalid_handle);
   require(start.records > 0 && stop.records > 0 && start.timing && stop.timing, invalid_handle);
-  require(!start.captured && !stop.captured, invalid_value);
+  if (vendor.has_contexts) require(!start.captured && !stop.captured, invalid_value);
   if (!complete(start) || !complete(stop)) return not_ready;
   *ms = static_cast<float>(static_cast<double>(stop.stamp_ns - start.stamp_ns) / 1e6);
   return success;

@@ -1,5 +1,9 @@
 // What is particular to SYCL's queues and events.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+
 #include <chrono>
+#include <sycl/backend/opencl.hpp>
 #include <thread>
 
 #include "tests/support/bench_loop.hpp"
@@ -26,6 +30,33 @@ void require_marks_around_a_kernel(Queue& queue, const Timer& timer) {
   REQUIRE_OK(gpt_point_adopt(edge, &earlier, GPT_EDGE_END, GPT_BORROWED));
   CHECK(elapsed_ns(edge, start) >= 0);
 }
+
+// Counts a queue's flushes, through the table of functions that every OpenCL object starts with.
+class FlushCounter {
+ public:
+  explicit FlushCounter(const sycl::queue& queue)
+      : queue_(sycl::get_native<sycl::backend::opencl>(queue)), counting_(*table()) {
+    real = std::exchange(table(), &counting_);
+    count = 0;
+    counting_.clFlush = [](cl_command_queue flushed) {
+      ++count;
+      return real->clFlush(flushed);
+    };
+  }
+  ~FlushCounter() {
+    table() = real;
+    real->clReleaseCommandQueue(queue_);
+  }
+
+  static inline std::atomic<int> count;
+
+ private:
+  const cl_icd_dispatch*& table() { return *reinterpret_cast<const cl_icd_dispatch**>(queue_); }
+
+  static inline const cl_icd_dispatch* real = nullptr;
+  cl_command_queue queue_;
+  cl_icd_dispatch counting_;
+};
 
 }  // namespace
 
@@ -92,6 +123,18 @@ TEST_CASE("the queue and an adopted event are copied, so the application's may g
   }
   REQUIRE_OK(gpt_record(stop));
   CHECK(elapsed_ns(start, stop) >= 1 * ms);
+}
+
+TEST_CASE("polling a pending adopted event flushes the timer's queue") {
+  Queue queue;
+  const Timer timer("sycl", queue.get());
+  const Point point(timer);
+  queue.hold();
+  sycl::event kernel = queue.launch(1 * us);
+  REQUIRE_OK(gpt_point_adopt(point, &kernel, GPT_EDGE_END, GPT_BORROWED));
+  const FlushCounter flushes(*queue.get());
+  REQUIRE_NOT_READY(gpt_query(point));
+  CHECK(FlushCounter::count > 0);
 }
 
 TEST_CASE("points inside a graph are refused, regions are counted, and the graph survives") {

@@ -17,7 +17,8 @@
  *   gpt_bench_destroy(bench);
  *
  * Calls on one bench take turns. A call that fails, or is never made, cannot leave the stream
- * held: a watchdog thread, which ends with the bench, opens any gate within half a second. */
+ * held: a watchdog thread, which ends with the bench, opens any gate after gate_timeout_ns, which
+ * by default is at most half a second. */
 #ifndef GPUTIMER_BENCH_H
 #define GPUTIMER_BENCH_H
 

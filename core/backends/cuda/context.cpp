@@ -18,11 +18,9 @@ Result Context::open(Traits* traits) noexcept {
   traits->can_block = true;
   traits->can_gate = driver_.StreamWaitValue32 != nullptr;
 
-  unsigned long long id = 0;
-  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &witness_, 1, 0));
-  GPT_TRY(driver_.check(read_witness(&id), "cuPointerGetAttribute"));
-  witness_id_ = id;
+  GPT_TRY(make_witness());
   if (!driver_.CtxGetId) return ok;
+  unsigned long long id = 0;
   GPT_TRY(GPT_CUDA(driver_, CtxGetId, nullptr, &id));
   id_ = id;
   return ok;
@@ -30,7 +28,20 @@ Result Context::open(Traits* traits) noexcept {
 
 void Context::close() noexcept {
   if (spin_module_) driver_.ModuleUnload(spin_module_);
-  if (witness_) driver_.MemFreeHost(witness_);
+  if (pinned_witness_) driver_.MemFreeHost(pinned_witness_);
+  if (device_witness_) driver_.MemFree(device_witness_);
+}
+
+// Pinned memory comes first, since it can be had while the application fills the GPU's own.
+Result Context::make_witness() noexcept {
+  unsigned long long id = 0;
+  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &pinned_witness_, 1, 0));
+  if (read_witness(&id) != CUDA_SUCCESS) {
+    GPT_TRY(GPT_CUDA(driver_, MemAlloc, &device_witness_, 1));
+    GPT_TRY(driver_.check(read_witness(&id), "cuPointerGetAttribute"));
+  }
+  witness_id_ = id;
+  return ok;
 }
 
 Result Context::enter_with_care(Saved* saved) noexcept {
@@ -66,8 +77,9 @@ bool Context::witness_is_gone(CUresult* code) const noexcept {
 }
 
 CUresult Context::read_witness(unsigned long long* id) const noexcept {
-  return driver_.PointerGetAttribute(id, CU_POINTER_ATTRIBUTE_BUFFER_ID,
-                                     reinterpret_cast<CUdeviceptr>(witness_));
+  const CUdeviceptr witness =
+      device_witness_ ? device_witness_ : reinterpret_cast<CUdeviceptr>(pinned_witness_);
+  return driver_.PointerGetAttribute(id, CU_POINTER_ATTRIBUTE_BUFFER_ID, witness);
 }
 
 Result Context::owns(void* stream, bool* ours) const noexcept {

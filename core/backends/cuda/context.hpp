@@ -75,6 +75,7 @@ class Context {
   Result spin(void* stream, int64_t ns) noexcept;
 
  private:
+  Result make_witness() noexcept;
   Result enter_with_care(Saved* saved) noexcept;
   Result require_same_context() const noexcept;
   bool witness_is_gone(CUresult* code) const noexcept;
@@ -89,7 +90,9 @@ class Context {
   // A destroyed context's handle may crash the driver or name a newer context, so it cannot be
   // asked whether it lives. An allocation goes with its context, any address may be asked about,
   // and allocations have ids that never repeat.
-  void* witness_ = nullptr;
+  void* pinned_witness_ = nullptr;
+  // In its place, where the driver tells no id of pinned memory.
+  CUdeviceptr device_witness_ = 0;
   std::optional<unsigned long long> witness_id_;
 
   std::mutex spin_mutex_;

@@ -182,10 +182,13 @@ class EventDevice final : public Device {
     });
   }
 
-  Result close_gate(const Stream& stream, Gate** out) noexcept override {
+  Result create_gate(const Stream& /*stream*/, Gate** out) noexcept override {
     if (!traits_.can_gate) return unsupported;
+    return within(context_, Capture::relaxed, [&] { return gates_.create(context_, out); });
+  }
+  Result close_gate(const Stream& stream, Gate* gate) noexcept override {
     return enqueue(stream, Capture::relaxed,
-                   [&] { return gates_.close(context_, stream.handle, out); });
+                   [&] { return Gates<Context>::close(context_, stream.handle, gate); });
   }
   void open_gate(Gate* gate) noexcept override { Gates<Context>::open(gate); }
   void release_gate(Gate* gate) noexcept override { Gates<Context>::release(gate); }
@@ -247,8 +250,9 @@ class EventDevice final : public Device {
               "timer on its own stream"};
     }
     return {GPT_ERROR_NO_PROFILING,
-            "the event has timing disabled, or has not been recorded on this device; create it "
-            "without the DisableTiming flag (PyTorch: enable_timing=True), and record it first"};
+            "the event has timing disabled, has not been recorded on this device, or was only "
+            "recorded into a graph; create it without the DisableTiming flag (PyTorch: "
+            "enable_timing=True), and record it first, outside any capture"};
   }
 
   Context context_;

@@ -14,16 +14,18 @@ template <class Context>
 class Gates {
  public:
   // The context is current.
-  Result close(Context& context, void* stream, Gate** out) noexcept {
+  Result create(Context& context, Gate** out) noexcept {
     Counter* counter = nullptr;
     GPT_TRY(contained([&] { return take(context, &counter); }));
-    const Result result = context.wait_for_word(stream, counter->word, ++counter->opens_at);
-    if (result.status != GPT_OK) {
-      release(counter);
-      return result;
-    }
+    ++counter->opens_at;
     *out = counter;
     return ok;
+  }
+
+  // The context is current.
+  static Result close(Context& context, void* stream, Gate* gate) noexcept {
+    const Counter& counter = *static_cast<Counter*>(gate);
+    return context.wait_for_word(stream, counter.word, counter.opens_at);
   }
 
   // No driver call and no lock: the thread that closed the gate may be stuck holding either.

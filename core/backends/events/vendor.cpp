@@ -61,10 +61,15 @@ constexpr Meaning meanings[] = {
     {911, 911, GPT_ERROR_DEVICE_LOST, faulted},
 };
 
+Result worded(gpt_status status, const char* text, int code, const char* code_name,
+              const char* call) noexcept {
+  return error(status, "%s (%s gave %s %d)", text, call, code_name ? code_name : "error", code);
+}
+
 }  // namespace
 
 Result explain(int code, const char* code_name, const char* call) noexcept {
-  // An event that was recorded into a graph has no time, even after the graph has run.
+  // On CUDA, an event that was recorded into a graph has no time, even after the graph has run.
   if (code == invalid_value && std::string_view(call).ends_with("EventElapsedTime"))
     return error(GPT_ERROR_CAPTURING,
                  "an adopted event was recorded into a graph, and captured work has no times; time "
@@ -77,7 +82,11 @@ Result explain(int code, const char* code_name, const char* call) noexcept {
     status = meaning.status;
     text = meaning.text;
   }
-  return error(status, "%s (%s gave %s %d)", text, call, code_name ? code_name : "error", code);
+  return worded(status, text, code, code_name, call);
+}
+
+Result explain_fault(int code, const char* code_name, const char* call) noexcept {
+  return worded(GPT_ERROR_DEVICE_LOST, faulted, code, code_name, call);
 }
 
 }  // namespace gpt::backend::events

@@ -20,8 +20,8 @@ struct SharedWord {
   uint64_t device = 0;
 };
 
-// The handles that mean a default stream, besides null. They name no device.
-inline constexpr uintptr_t legacy_stream = 1;
+// The last of the handles that mean a default stream, after null and the legacy stream's 1. They
+// name no device.
 inline constexpr uintptr_t per_thread_stream = 2;
 
 inline bool is_default_stream(const void* stream) noexcept {
@@ -34,5 +34,7 @@ inline constexpr Result context_gone{
 
 // Turns a failure of `call` into a status, a cause and a cure. HIP's codes are CUDA's.
 Result explain(int code, const char* code_name, const char* call) noexcept;
+// The same where the failure is known to come from a fault, whatever its code.
+Result explain_fault(int code, const char* code_name, const char* call) noexcept;
 
 }  // namespace gpt::backend::events

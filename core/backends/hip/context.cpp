@@ -49,7 +49,7 @@ Result Context::require_witness() const noexcept {
   if (!witness_id_) return ok;
   uint64_t id = 0;
   const hipError_t code = read_witness(&id);
-  if (code == hipErrorInvalidValue) return events::context_gone;
+  if (code == hipErrorInvalidValue && !runtime_.is_fault(code)) return events::context_gone;
   GPT_TRY(runtime_.check(code, "hipPointerGetAttribute"));
   return id == *witness_id_ ? ok : events::context_gone;
 }

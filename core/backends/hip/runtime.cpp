@@ -12,14 +12,10 @@ GPT_HIP_ENTRIES(GPT_HIP_MATCH)
 Result Runtime::load() noexcept {
   constexpr const char* cure = "install ROCm 5.2 or later, or import a ROCm build of PyTorch first";
   VendorLibrary library;
-#ifdef _WIN32
-  GPT_TRY(library.load("amdhip64", {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}, cure));
-#else
   GPT_TRY(library.load(
       "libamdhip64",
       {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"},
       cure));
-#endif
 #define GPT_HIP_FIND(Returned, entry, ...) \
   if (!library.find("hip" #entry, entry))  \
     return error(GPT_ERROR_BACKEND_UNAVAILABLE, "the HIP runtime lacks hip" #entry "; %s", cure);
@@ -32,7 +28,21 @@ Result Runtime::start(int32_t* device_count) noexcept {
   GPT_TRY(load());
   GPT_TRY(GPT_HIP(*this, RuntimeGetVersion, &version_));
   errors_persist_ = major_version() >= 7;
-  return GPT_HIP(*this, GetDeviceCount, device_count);
+  GPT_TRY(GPT_HIP(*this, GetDeviceCount, device_count));
+  started_ = true;
+  return ok;
+}
+
+// From ROCm 7 on, a fault on any device becomes the answer to every call, under codes as plain as
+// hipErrorInvalidValue. Nothing else makes hipGetDevice fail once the runtime has started.
+bool Runtime::is_fault(hipError_t code) const noexcept {
+  int ordinal = 0;
+  return started_ && major_version() >= 7 && GPT_HIP_CODE(*this, GetDevice, &ordinal) == code;
+}
+
+Result Runtime::explain(hipError_t code, const char* called) const noexcept {
+  return is_fault(code) ? events::explain_fault(code, GetErrorName(code), called)
+                        : events::explain(code, GetErrorName(code), called);
 }
 
 void Runtime::describe(char* text, size_t capacity) const noexcept {

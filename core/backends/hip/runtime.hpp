@@ -69,8 +69,11 @@ class Runtime {
   Result check(hipError_t code, const char* called) const noexcept {
     if (code == hipSuccess) [[likely]]
       return ok;
-    return code == hipErrorNotReady ? not_ready : events::explain(code, GetErrorName(code), called);
+    return code == hipErrorNotReady ? not_ready : explain(code, called);
   }
+
+  // Whether a call failed with `code` because some kernel has faulted.
+  [[nodiscard]] bool is_fault(hipError_t code) const noexcept;
 
 #define GPT_HIP_MEMBER(Returned, entry, ...) Returned (*entry)(__VA_ARGS__) = nullptr;
   GPT_HIP_ENTRIES(GPT_HIP_MEMBER)
@@ -78,11 +81,13 @@ class Runtime {
 
  private:
   Result load() noexcept;
+  Result explain(hipError_t code, const char* called) const noexcept;
   [[nodiscard]] int major_version() const noexcept { return version_ / 10'000'000; }
   [[nodiscard]] int minor_version() const noexcept { return version_ / 100'000 % 100; }
 
   int version_ = 0;
   bool errors_persist_ = false;
+  bool started_ = false;
 };
 
 }  // namespace gpt::backend::hip

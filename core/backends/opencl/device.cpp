@@ -190,18 +190,16 @@ class Device final : public backend::Device {
     return filler_.flush_cache(as_queue(stream), bytes);
   }
 
-  Result close_gate(const Stream& stream, backend::Gate** out) noexcept override {
+  Result create_gate(const Stream& /*stream*/, backend::Gate** out) noexcept override {
     Owned<cl_event> gate;
     GPT_TRY(GPT_CL_CREATE(gate, clCreateUserEvent, context_.get()));
-    cl_event event = gate.get();
-    if (const Result held =
-            GPT_CL(clEnqueueBarrierWithWaitList, as_queue(stream).get(), 1, &event, nullptr);
-        held.status != GPT_OK) {
-      api.clSetUserEventStatus(event, CL_COMPLETE);
-      return held;
-    }
     *out = reinterpret_cast<backend::Gate*>(gate.release());
     return ok;
+  }
+
+  Result close_gate(const Stream& stream, backend::Gate* gate) noexcept override {
+    cl_event event = as_event(gate);
+    return GPT_CL(clEnqueueBarrierWithWaitList, as_queue(stream).get(), 1, &event, nullptr);
   }
 
   void open_gate(backend::Gate* gate) noexcept override {

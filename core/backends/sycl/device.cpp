@@ -2,6 +2,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 
 #include "core/backends/sycl/gates.hpp"
 #include "core/backends/sycl/runtime.hpp"
@@ -36,6 +37,30 @@ struct BoundQueue {
     std::call_once(scratch_made, [&] { work_memory.emplace(queue); });
     return *work_memory;
   }
+};
+
+// An adopted event does not tell its queue, which is most likely a timer's.
+class TimerQueues {
+ public:
+  void add(const sycl::queue& queue) {
+    const std::lock_guard guard(mutex_);
+    ++timers_on_[queue];
+  }
+
+  void remove(const sycl::queue& queue) noexcept {
+    const std::lock_guard guard(mutex_);
+    const auto found = timers_on_.find(queue);
+    if (--found->second == 0) timers_on_.erase(found);
+  }
+
+  void flush_all() {
+    const std::lock_guard guard(mutex_);
+    for (const auto& [queue, timers] : timers_on_) flush(queue);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<sycl::queue, size_t> timers_on_;
 };
 
 EventMark& own(Mark* mark) noexcept { return *static_cast<EventMark*>(mark); }
@@ -124,6 +149,17 @@ class SyclDevice final : public Device {
     });
   }
 
+  Result bind_default_stream(void* native, Stream* out) noexcept override {
+    GPT_TRY(bind_stream(native, out));
+    const Result added = contained([&] {
+      timer_queues_.add(bound(*out).queue);
+      out->module_flags = of_timer;
+      return ok;
+    });
+    if (added.status != GPT_OK) release_stream(*out);
+    return added;
+  }
+
   Result create_stream(Stream* out) noexcept override {
     return guarded([&] {
       *out = as_stream(private_queue(context_, device_));
@@ -131,7 +167,10 @@ class SyclDevice final : public Device {
     });
   }
 
-  void release_stream(const Stream& stream) noexcept override { delete &bound(stream); }
+  void release_stream(const Stream& stream) noexcept override {
+    if (stream.module_flags == of_timer) timer_queues_.remove(bound(stream).queue);
+    delete &bound(stream);
+  }
 
   Result create_mark(Mark** out) noexcept override {
     return contained([&] {
@@ -171,13 +210,17 @@ class SyclDevice final : public Device {
       EventMark& mark = own(native);
       if (is_complete(*mark.event)) return read_stamp(*mark.event, mark.stamp, ticks);
       // Each time: a command behind a host task reaches the driver only when that has run.
-      if (mark.queue) flush(*mark.queue);
+      if (mark.queue) {
+        flush(*mark.queue);
+      } else {
+        timer_queues_.flush_all();
+      }
       return not_ready;
     });
   }
 
   // Behind a host task, event::wait holds a lock that stops every thread's submissions. So it is
-  // only for an adopted event, whose queue nothing else here can flush.
+  // only for an adopted event, whose queue may be none that poll can flush.
   Result block(Mark* mark) noexcept override {
     return guarded([&] {
       if (!own(mark).queue) own(mark).event->wait();
@@ -214,17 +257,23 @@ class SyclDevice final : public Device {
     });
   }
 
-  Result close_gate(const Stream& stream, Gate** out) noexcept override {
+  Result create_gate(const Stream& stream, Gate** out) noexcept override {
+    return guarded([&] { return create_gate_for(bound(stream).queue, out); });
+  }
+  Result close_gate(const Stream& stream, Gate* gate) noexcept override {
     return guarded([&] {
       sycl::queue& queue = bound(stream).queue;
       GPT_TRY(require_not_recording(queue));
-      return close_gate_on(queue, out);
+      static_cast<QueueGate*>(gate)->close(queue);
+      return ok;
     });
   }
   void open_gate(Gate* gate) noexcept override { static_cast<QueueGate*>(gate)->open(); }
   void release_gate(Gate* gate) noexcept override { delete static_cast<QueueGate*>(gate); }
 
  private:
+  static constexpr uint32_t of_timer = 1;
+
   Result submit_mark(EventMark& mark, sycl::queue& queue) noexcept {
     return guarded([&] {
       GPT_TRY(require_not_recording(queue));
@@ -243,6 +292,7 @@ class SyclDevice final : public Device {
   const sycl::device device_;
   sycl::queue anchor_queue_;
   Scratch mark_memory_{anchor_queue_};
+  TimerQueues timer_queues_;
   Traits traits_;
   // Only the probe changes it, before any timer exists.
   Method method_ = barrier;

@@ -10,13 +10,14 @@ namespace gpt::backend::dpcpp {
 
 struct QueueGate : Gate {
   virtual ~QueueGate() = default;
+  virtual void close(sycl::queue& queue) = 0;
   virtual void open() noexcept = 0;
 };
 
 // Works on every SYCL backend. DPC++ keeps later commands to itself until the task has run.
 class HostTaskGate final : public QueueGate {
  public:
-  explicit HostTaskGate(sycl::queue& queue) {
+  void close(sycl::queue& queue) override {
     queue.submit([&](sycl::handler& handler) {
       handler.host_task([is_open = is_open_] { is_open->wait(false); });
     });
@@ -36,21 +37,18 @@ class HostTaskGate final : public QueueGate {
 // Where SYCL runs on OpenCL. The driver itself holds the commands back.
 class UserEventGate final : public QueueGate {
  public:
-  UserEventGate(const OpenClCalls& cl, sycl::queue& queue) : cl_(cl) {
-    const sycl::context context = queue.get_context();
+  UserEventGate(const OpenClCalls& cl, const sycl::context& context) : cl_(cl) {
     cl_context native = sycl::get_native<sycl::backend::opencl>(context);
     event_ = cl.create_user_event(native, nullptr);
     cl.release_context(native);
     if (!event_) throw std::bad_alloc();
-    try {
-      queue.ext_oneapi_submit_barrier({sycl::make_event<sycl::backend::opencl>({event_}, context)});
-    } catch (...) {
-      open();
-      cl.release_event(event_);
-      throw;
-    }
   }
   ~UserEventGate() override { cl_.release_event(event_); }
+
+  void close(sycl::queue& queue) override {
+    queue.ext_oneapi_submit_barrier(
+        {sycl::make_event<sycl::backend::opencl>({event_}, queue.get_context())});
+  }
 
   void open() noexcept override { cl_.set_user_event_status(event_, CL_COMPLETE); }
 
@@ -61,14 +59,14 @@ class UserEventGate final : public QueueGate {
 
 // A host task will not do on an out-of-order queue: queue::memset and queue::memcpy overtake a
 // barrier that waits for one, so that 3 us was read around a 23 us command.
-inline Result close_gate_on(sycl::queue& queue, Gate** out) {
+inline Result create_gate_for(const sycl::queue& queue, Gate** out) {
   if (queue.is_in_order()) {
-    *out = new HostTaskGate(queue);
+    *out = new HostTaskGate;
     return ok;
   }
   const OpenClCalls* const cl = OpenClCalls::of(queue);
   if (!cl) return unsupported;
-  *out = new UserEventGate(*cl, queue);
+  *out = new UserEventGate(*cl, queue.get_context());
   return ok;
 }
 
