@@ -62,6 +62,7 @@ gpt_timer_info Device::info() const noexcept {
   if (traits_.can_flush_cache) info.capabilities |= GPT_CAN_FLUSH_CACHE;
   info.resolution_ns = traits_.resolution_ns;
   info.cache_bytes = traits_.cache_bytes;
+  info.longest_wait_ns = traits_.longest_wait_ns;
   return info;
 }
 

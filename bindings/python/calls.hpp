@@ -32,6 +32,14 @@ inline py::str text(const char* bytes) {
   return py::reinterpret_steal<py::str>(decoded);
 }
 
+// A module of the package, imported on first use.
+template <const char* name>
+py::handle package_module() {
+  static py::handle module;
+  if (!module) module = py::module_::import(name).release();
+  return module;
+}
+
 // Before 3.14, a daemon thread that asks for the GIL during exit is unwound, which aborts the
 // process in a destructor such as py::gil_scoped_release's. Here it is parked.
 inline void take_gil(PyThreadState* thread) {
@@ -55,13 +63,14 @@ gpt_status without_gil(Call&& call) {
   return status;
 }
 
+inline constexpr int64_t wait_slice_ns = 50'000'000;
+
 // Waits without the GIL, and answers Ctrl-C. `wait_for(ns)` waits that long at most and returns a
 // status; it is called until that is not GPT_NOT_READY. False once `timeout_ns` has passed.
 template <class WaitFor>
 bool wait_interruptibly(WaitFor&& wait_for, int64_t timeout_ns = -1) {
-  constexpr int64_t slice_ns = 50'000'000;
   for (int64_t left_ns = timeout_ns;;) {
-    const int64_t ns = timeout_ns < 0 ? slice_ns : std::min(left_ns, slice_ns);
+    const int64_t ns = timeout_ns < 0 ? wait_slice_ns : std::min(left_ns, wait_slice_ns);
     const int64_t began_ns = timeout_ns < 0 ? 0 : gpt_now_ns();
     if (check(without_gil([&] { return wait_for(ns); }))) return true;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();

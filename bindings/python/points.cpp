@@ -87,7 +87,9 @@ py::object adopt(Timer& timer, const py::object& event, const std::string& edge)
 
 py::object elapsed(Timer& /*timer*/, Arguments arguments) {
   const auto [start, stop] = arguments.parse("elapsed_ns", {"start", "stop"});
-  return owned(PyLong_FromLongLong(elapsed_ns(handle_of(start), handle_of(stop))));
+  const gpt_point from = handle_of(start);
+  const gpt_point to = handle_of(stop);
+  return owned(PyLong_FromLongLong(elapsed_ns(as<Timer>(as<Point>(stop).timer), from, to)));
 }
 
 py::object try_elapsed(Timer& /*timer*/, Arguments arguments) {
@@ -97,11 +99,28 @@ py::object try_elapsed(Timer& /*timer*/, Arguments arguments) {
   return owned(PyLong_FromLongLong(ns));
 }
 
-bool wait_for(gpt_point point, int64_t timeout_ns) {
+// A wait without a limit. The library bounds its own, but sees this one only as short slices.
+template <class WaitFor>
+void await_submitted(const Timer& timer, WaitFor wait_for) {
+  if (wait_interruptibly(wait_for, wait_slice_ns)) return;
+  const int64_t longest_ns = info_of(timer).longest_wait_ns;
+  const int64_t left_ns = longest_ns == 0 ? -1 : std::max<int64_t>(longest_ns - wait_slice_ns, 0);
+  if (wait_interruptibly(wait_for, left_ns)) return;
+  const py::str message = py::str(
+                              "the device has not reached the point after {:g} s; submit the "
+                              "commands that it was recorded into, or pass a longer timeout "
+                              "to point.wait")
+                              .format(gpt_ns_to_s(longest_ns));
+  fail(GPT_ERROR_INVALID_STATE, std::string(message).c_str());
+}
+
+bool wait_for(const Point& point, int64_t timeout_ns) {
   // Letting go of the GIL for nothing could hand it to another thread for milliseconds.
-  if (check(gpt_query(point))) return true;
-  return timeout_ns != 0 &&
-         wait_interruptibly([point](int64_t ns) { return gpt_wait(point, ns); }, timeout_ns);
+  if (check(gpt_query(point.handle))) return true;
+  const auto slice = [&](int64_t ns) { return gpt_wait(point.handle, ns); };
+  if (timeout_ns >= 0) return timeout_ns != 0 && wait_interruptibly(slice, timeout_ns);
+  await_submitted(as<Timer>(point.timer), slice);
+  return true;
 }
 
 int64_t to_timeout_ns(py::handle timeout) {
@@ -117,7 +136,7 @@ int64_t to_timeout_ns(py::handle timeout) {
 
 py::object wait(Point& point, Arguments arguments) {
   const auto [timeout] = arguments.parse("wait", {"timeout"}, 0);
-  return py::bool_(wait_for(point.handle, to_timeout_ns(timeout)));
+  return py::bool_(wait_for(point, to_timeout_ns(timeout)));
 }
 
 py::object ready(Point& point) { return py::bool_(check(gpt_query(point.handle))); }
@@ -133,7 +152,7 @@ py::object timestamp(Point& point) {
   const auto read = [&] { return gpt_timestamp_ns(point.handle, &found.ns, &found.error_ns); };
   // A point that has been reached may still be waiting for the device's first anchor.
   if (!check(read())) {
-    wait_interruptibly([&](int64_t timeout_ns) {
+    await_submitted(as<Timer>(point.timer), [&](int64_t timeout_ns) {
       const gpt_status status = gpt_wait(point.handle, timeout_ns);
       return status == GPT_OK ? read() : status;
     });
@@ -180,10 +199,10 @@ void bind_point_type(py::module_& module) {
 
 }  // namespace
 
-int64_t elapsed_ns(gpt_point start, gpt_point stop) {
+int64_t elapsed_ns(const Timer& timer, gpt_point start, gpt_point stop) {
   int64_t ns = 0;
   if (check(gpt_try_elapsed_ns(start, stop, &ns))) return ns;
-  wait_interruptibly([&](int64_t timeout_ns) {
+  await_submitted(timer, [&](int64_t timeout_ns) {
     gpt_status status = gpt_wait(stop, timeout_ns);
     if (status == GPT_OK) status = gpt_wait(start, timeout_ns);
     return status == GPT_OK ? gpt_try_elapsed_ns(start, stop, &ns) : status;

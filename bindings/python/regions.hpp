@@ -12,14 +12,6 @@ namespace gpt::python {
 // those are spelled out, and `name` is replaced.
 std::string_view name_bytes(py::object& name);
 
-// A module of the package, imported on first use.
-template <const char* name>
-py::handle package_module() {
-  static py::handle module;
-  if (!module) module = py::module_::import(name).release();
-  return module;
-}
-
 // Runs `call(gpt_progress, context)` without the GIL. At each sign of life it answers Ctrl-C and
 // tells `progress`, which may be None.
 template <class Call>

@@ -34,6 +34,10 @@ void stop(Timer& timer) {
   timer.stopwatch_state = stopped;
 }
 
+void stop_unless_stopped(Timer& timer) {
+  if (timer.stopwatch_state != stopped) stop(timer);
+}
+
 int64_t reading(const Timer& timer) {
   if (timer.stopwatch_state != stopped) [[unlikely]] {
     fail(GPT_ERROR_NOT_RECORDED,
@@ -41,7 +45,7 @@ int64_t reading(const Timer& timer) {
              ? "the stopwatch was never started; read it after `with timer:`, or start() and stop()"
              : "the stopwatch is still running; read it after the `with` block, or after stop()");
   }
-  return elapsed_ns(timer.stopwatch.start, timer.stopwatch.stop);
+  return elapsed_ns(timer, timer.stopwatch.start, timer.stopwatch.stop);
 }
 
 py::object in_ns(Timer& timer) { return owned(PyLong_FromLongLong(reading(timer))); }
@@ -68,7 +72,7 @@ void bind_stopwatch(py::module_& module) {
       property<Timer, in_unit<gpt_ns_to_s>>("seconds", "The stopwatch in seconds. Waits.")};
   add_methods(timer_type, methods);
   add_properties(timer_type, properties);
-  add_with_statement<Timer, enter, stop>(timer_type);
+  add_with_statement<Timer, enter, stop_unless_stopped>(timer_type);
 
   static PyMethodDef functions[] = {
       {"now_ns", now_ns, METH_NOARGS,

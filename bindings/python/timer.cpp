@@ -134,9 +134,8 @@ void close_now(Timer& timer) { close(&timer.ob_base); }
 }  // namespace
 
 py::handle targets() {
-  static py::handle module;
-  if (!module) module = py::module_::import("gputimer._targets").release();
-  return module;
+  static constexpr char name[] = "gputimer._targets";
+  return package_module<name>();
 }
 
 gpt_timer_info info_of(const Timer& timer) {

@@ -53,8 +53,8 @@ inline void record(gpt_point point, std::optional<void*> stream) {
   check(stream ? gpt_record_on(point, *stream) : gpt_record(point));
 }
 
-// Waits for both points, interruptibly.
-int64_t elapsed_ns(gpt_point start, gpt_point stop);
+// Waits for both points, interruptibly. `timer` is one on their device.
+int64_t elapsed_ns(const Timer& timer, gpt_point start, gpt_point stop);
 
 gpt_timer_info info_of(const Timer& timer);
 

@@ -9,6 +9,27 @@
 #include "core/platform/os.hpp"
 
 namespace gpt {
+namespace {
+
+// The file, present or not, that writing to `path` would reach. A link under /proc, where
+// /dev/stdout leads, is not followed: it stands for an open file, which a rename would cut off.
+std::filesystem::path behind_links(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  // The system may refuse to follow a link, such as another user's in /tmp. Opening it says why.
+  if (!fs::status_known(fs::status(path, error))) return path;
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path, error).parent_path(), error);
+    if (error || folder.generic_u8string().starts_with(u8"/proc/")) break;
+    const fs::path next = fs::read_symlink(path, error);
+    if (error) break;
+    path = folder / next;
+  }
+  return path;
+}
+
+}  // namespace
 
 int32_t launcher_rank() noexcept {
   // Innermost launcher first: torchrun under srun leaves SLURM_PROCID equal on a whole node.
@@ -48,7 +69,8 @@ void fail_file(const char* action, std::string_view path, int error) {
        no_room ? "free some space, or choose another disk" : "check the path and its permissions");
 }
 
-Replacement::Replacement(std::string path) : path_(std::move(path)), target_(native_path(path_)) {
+Replacement::Replacement(std::string path)
+    : path_(std::move(path)), target_(behind_links(native_path(path_))) {
   namespace fs = std::filesystem;
   std::error_code unknown;
   const fs::file_status status = fs::symlink_status(target_, unknown);

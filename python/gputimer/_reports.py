@@ -97,9 +97,11 @@ class Report:
         """As `report[path]`, but it can say which device is meant."""
         return self._row_at(self._index_of(path, device))
 
-    def percentile_ns(self, path: str | tuple[str, ...], percent: float) -> int:
-        """Any percentile of a path, from 0 to 100, within 1%."""
-        return self._handle.percentile(self._index_of(_as_path(path), None), percent)
+    def percentile_ns(
+        self, path: str | tuple[str, ...], percent: float, *, device: str | None = None
+    ) -> int:
+        """Any percentile of a path, from 0 to 100, within 1%. `device` is as for `row`."""
+        return self._handle.percentile(self._index_of(_as_path(path), device), percent)
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each row, as `pandas.DataFrame` takes them."""

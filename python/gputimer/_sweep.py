@@ -1,14 +1,16 @@
 """A bench or a comparison at each point of a grid of parameters."""
 
+import contextlib
 import dataclasses
 import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TextIO, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from gputimer._bench import compare, timer_for
 from gputimer._bench_options import Work, require_callable
 from gputimer._bench_results import BenchResult, FilePath, Layout, Printable, require_measured
+from gputimer.cli._progress import progress_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -111,20 +113,15 @@ def _point_of(result: BenchResult) -> str:
     return _label({name: value for name, value in result.parameters.items() if name != CANDIDATE})
 
 
-def _with_bar(points: Sequence[dict[str, object]], out: TextIO) -> Iterator[dict[str, object]]:
-    width, line = 24, ""
-    try:
-        for done, point in enumerate(points):
-            bar = ("#" * (width * done // len(points))).ljust(width, ".")
-            line = f"[{bar}] {done}/{len(points)} {_label(point)!r:.40}".ljust(len(line))
-            print(f"\r{line}", end="", file=out, flush=True)
-            yield point
-    finally:
-        print(f"\r{' ' * len(line)}\r", end="", file=out, flush=True)
-
-
-def _someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+def _leave_on(error: BaseException, finished: Sweep) -> None:
+    # A frozen exception refuses both an assignment and a note.
+    vars(error)["partial_sweep"] = finished
+    if finished and sys.version_info >= (3, 11):
+        with contextlib.suppress(AttributeError):
+            error.add_note(
+                "The sweep's finished points are in this exception's `partial_sweep`; at a "
+                "prompt, that is sys.last_value.partial_sweep."
+            )
 
 
 def _raising(error: Exception) -> Work:
@@ -170,11 +167,12 @@ def sweep(
     compare there. `bytes` and `flops` may be functions of the parameters too. A progress bar shows
     in a terminal or notebook, unless `progress` says otherwise. The other options are those of
     `compare`; on_error="record" covers `make` as well.
+
+    An exception that ends the sweep, as Ctrl-C's does, has the finished points as `partial_sweep`.
     """
     require_callable(make, "`make`")
     points = _points(grid)
     timer = timer_for(target)
-    shown = _someone_is_watching() if progress is None else progress
 
     def measure(point: dict[str, object]) -> Iterator[BenchResult]:
         work = _made(make, point, options)
@@ -192,6 +190,12 @@ def sweep(
             yield dataclasses.replace(result, name=name, parameters=parameters)
 
     results: list[BenchResult] = []
-    for point in _with_bar(points, sys.stderr) if shown else points:
-        results += measure(point)
+    try:
+        with progress_bar("sweep", progress) as show:
+            for done, point in enumerate(points):
+                show(done / len(points), f"{done}/{len(points)} {_label(point)!r:.36}")
+                results += list(measure(point))
+    except BaseException as error:
+        _leave_on(error, Sweep(results))
+        raise
     return Sweep(results)

@@ -24,9 +24,10 @@ def trace(path: FilePath) -> Iterator[None]:
 def sync_trace(barrier: Callable[[], object]) -> None:
     """Lets merge_traces align different hosts. Call it on every rank, during the trace.
 
-    `barrier` returns only once all ranks have called it, as MPI's `comm.Barrier` does.
+    `barrier` returns only once all ranks have called it, as MPI's `comm.Barrier` does. It is
+    called twice: to gather them, and then to time it.
     """
-    barrier()  # so that they arrive at the next one together
+    barrier()
     before_ns = _core.now_ns()
     barrier()
     _core.note_barrier(before_ns, _core.now_ns())

@@ -16,6 +16,9 @@ void script_hold(Stream* stream) { stream->hold(); }
 void script_release(Stream* stream) { stream->release(); }
 bool script_is_held(Stream* stream) { return stream->end().held(); }
 
+// Before the first timer: bounds a wait without a limit, as Vulkan does.
+void script_limit_waits(Stream* stream, int64_t ns) { stream->context.traits.longest_wait_ns = ns; }
+
 // Makes the next poll say that the work before its mark failed.
 void script_fail_work(Stream* stream) {
   stream->context.fail(scripted::Call::poll, GPT_ERROR_WORK_FAILED);

@@ -53,3 +53,14 @@ def test_pkg_add_and_the_command_that_its_error_gives(url, tmp_path):
     error = julia("-e", 'using GPUTimer; DeviceTimer("cpu")', check=False, **user)
     julia("-e", re.search(r"was not found; run `(.*?)`", error)[1], **user)
     assert_times_a_kernel(julia("opencl.jl", **user))
+
+
+def test_julia_builds_sources_that_match_the_package_after_the_branch_moves_on(url, tmp_path):
+    origin, user = tmp_path / "origin", {"depot": tmp_path / "depot", "cwd": tmp_path}
+    run("git", "clone", url, origin)
+    added = run("git", "rev-parse", "HEAD", cwd=origin)
+    julia("-e", f'using Pkg; Pkg.add(url = "{origin.as_uri()}", subdir = "bindings/julia")', **user)
+    (origin / "bindings/julia/src/declarations.jl").write_text("# A later interface")
+    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-am", "Later", cwd=origin)
+    julia("-e", 'using GPUTimer; GPUTimer.fetch_sources("sources")', **user)
+    assert run("git", "rev-parse", "HEAD", cwd=tmp_path / "sources") == added

@@ -54,6 +54,17 @@ def test_cargo_takes_the_library_that_pkg_config_finds(tmp_path):
     assert Path(built[0]["linked_paths"][0].removeprefix("native=")).samefile(folder)
 
 
+def test_cargo_builds_no_library_for_the_wrong_machine(tmp_path):
+    error = cargo(
+        *("check", "--locked", "--package=gputimer-sys", "--target=riscv64gc-unknown-linux-gnu"),
+        check=False,
+        GPUTIMER_PREFIX=None,
+        CARGO_TARGET_DIR=tmp_path,
+        CXX="false",
+    )
+    assert "build libgputimer for riscv64gc-unknown-linux-gnu" in error
+
+
 def test_pkg_test():
     julia("--threads=2", f"--project={JULIA_PACKAGE}", "-e", "using Pkg; Pkg.test()")
 

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, eventually
+from helpers import ROOT, assert_sound_check
 
 pytestmark = pytest.mark.slow
 
@@ -75,12 +75,8 @@ def install(folder, *requirements, cwd=None, **settings):
 
 def assert_times_a_kernel(programs, folder):
     """With no pyopencl at first, and then as the example does."""
-
-    def passes():
-        printed = run(programs / "gputimer", "check", "opencl", "--json", cwd=folder, check=False)
-        return json.loads(printed)["passed"]
-
-    assert eventually(passes)
+    printed = run(programs / "gputimer", "check", "opencl", "--json", cwd=folder, check=False)
+    assert_sound_check(json.loads(printed))
     run(programs / "pip", "install", "pyopencl", cwd=folder)
     example = shutil.copy(ROOT / "examples/python/opencl.py", folder)
     assert "the kernel alone" in run(

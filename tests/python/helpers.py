@@ -56,6 +56,17 @@ def eventually(attempt, seconds=60):
     return True
 
 
+def assert_sound_check(result):
+    """For the output of `gputimer check --json` on OpenCL."""
+    assert result["backend"] == "opencl"
+    assert result["true_ns"] > 0
+    assert result["error_ns"] == result["measured_ns"] - result["true_ns"]
+    assert result["error_ns"] >= -result["tolerance_ns"]
+    assert result["timestamp_miss_ns"] == 0
+    # Only this part of the verdict can depend on what else the machine is doing.
+    assert result["passed"] == (result["error_ns"] <= result["tolerance_ns"]), result["failure"]
+
+
 def pocl_context():
     cl = require("pyopencl")
     for platform in cl.get_platforms():

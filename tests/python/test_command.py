@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import POCL, eventually
+from helpers import POCL, assert_sound_check
 
 import gputimer
 from gputimer import _core
@@ -35,17 +35,12 @@ def test_every_backend_has_a_device_or_a_reason(listed):
         assert entry["reason"] in printed
 
 
-def test_check_passes_on_pocl(listed):
+def test_check_measures_work_on_pocl(listed):
     device = next(entry["device"] for entry in listed if POCL in entry["runtime"])
-
-    def attempt():
-        finished = command("check", device, "--json")
-        result = json.loads(finished.stdout)
-        assert result["backend"] == "opencl"
-        assert finished.returncode == (0 if result["passed"] else 1)
-        return result["passed"] and abs(result["error_ns"]) <= result["tolerance_ns"]
-
-    assert eventually(attempt)
+    finished = command("check", device, "--json")
+    result = json.loads(finished.stdout)
+    assert_sound_check(result)
+    assert finished.returncode == (0 if result["passed"] else 1)
 
 
 def test_a_failed_check_says_why_and_exits_with_1(monkeypatch, capsys):

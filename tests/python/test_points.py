@@ -6,7 +6,7 @@ import time
 import weakref
 
 import pytest
-from helpers import Gate, event_ns, eventually, profiling_queue, require
+from helpers import BUILD, Gate, event_ns, eventually, profiling_queue, require, run_python
 
 import gputimer
 from gputimer import Timer
@@ -205,3 +205,32 @@ def test_info_describes_the_device(queue):
 def test_help_shows_signatures():
     assert str(inspect.signature(Timer)) == "(target, stream=None)"
     assert str(inspect.signature(Timer("cpu").elapsed_ns)) == "(start, stop)"
+
+
+def test_a_wait_without_a_limit_ends_where_the_point_may_never_be_submitted():
+    code = """
+        import ctypes, os, time, gputimer, pytest
+        script = ctypes.CDLL(os.environ["GPUTIMER_BACKEND_PATH"] + "/libscript.so")
+        script.script_stream.restype = ctypes.c_void_p
+        stream = ctypes.c_void_p(script.script_stream(None))
+        script.script_limit_waits(stream, ctypes.c_int64(120_000_000))
+        timer = gputimer.Timer("scripted", stream.value)
+        start = timer.record()
+        script.script_hold(stream)
+        with timer:
+            stop = timer.record()
+        assert not stop.wait(0.2)
+        for wait in (
+            stop.wait,
+            lambda: stop.timestamp_ns,
+            lambda: gputimer.Timer("cpu").elapsed_ns(start, stop),
+            lambda: timer.ns,
+        ):
+            began = time.monotonic()
+            with pytest.raises(gputimer.InvalidStateError, match="submit the commands"):
+                wait()
+            assert time.monotonic() - began > 0.1
+        script.script_release(stream)
+        assert stop.wait()
+    """
+    run_python(code, GPUTIMER_BACKEND_PATH=str(BUILD / "test-modules"))

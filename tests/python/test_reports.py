@@ -7,6 +7,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from helpers import ROOT, missing, require
@@ -73,6 +74,20 @@ def test_any_name_stays_text(name):
     assert len(str(report).splitlines()) == 2
     assert not set(str(report)) & set("\x1b\x9b\u202e\r\t")
     assert not set(report.to_json()) & set("\x1b\x9b")
+
+
+def test_a_percentile_can_name_its_device():
+    timer = gputimer.Timer("cpu")
+    timer.begin("a").end()
+    other = gputimer.Report.from_json(timer.report().to_json().replace('"cpu"', '"cuda:0"'))
+    with timer.region("a"):
+        time.sleep(0.002)
+    both = gputimer.merge([timer.report(), other])
+    with pytest.raises(ValueError, match="name the device"):
+        both.percentile_ns("a", 100)
+    for device in "cpu", "cuda":
+        longest_ns = both.row("a", device=device).max_ns
+        assert both.percentile_ns("a", 100, device=device) == pytest.approx(longest_ns, 0.01)
 
 
 def test_a_saved_page_reads_the_same_in_any_encoding(tmp_path):

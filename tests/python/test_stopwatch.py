@@ -61,6 +61,19 @@ def test_an_exception_passes_through_and_stops_the_stopwatch(timer):
     assert timer.ns > 0
 
 
+def test_leaving_the_block_keeps_an_early_stop_and_ends_a_restart(timer):
+    with timer:
+        timer.stop()
+        early_ns = timer.ns
+        time.sleep(0.002)
+    assert timer.ns == early_ns
+    with timer:
+        timer.stop()
+        timer.start()
+        time.sleep(0.002)
+    assert timer.ms >= 1.99
+
+
 def test_exit_stack_can_enter_a_timer(timer):
     with contextlib.ExitStack() as stack:
         assert stack.enter_context(timer) is timer

@@ -78,6 +78,28 @@ def test_points_can_be_comparisons_and_can_fail(tmp_path):
     assert len(results.plot(tmp_path / "plot.png").get_legend().get_texts()) == 2
 
 
+@dataclasses.dataclass(frozen=True)
+class FrozenError(Exception):
+    pass
+
+
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError, FrozenError])
+def test_an_interrupted_sweep_leaves_its_finished_points_on_the_exception(kind):
+    thrown = kind()
+
+    def make(n):
+        if n == 3:
+            raise thrown
+        return summing(n)
+
+    with pytest.raises(kind) as caught:
+        gputimer.sweep(make, "cpu", {"n": [1, 2, 3, 4]}, **BRIEF)
+    assert caught.value is thrown
+    assert [row["n"] for row in thrown.partial_sweep.rows()] == [1, 2]
+    if sys.version_info >= (3, 11) and kind is not FrozenError:
+        assert "partial_sweep" in thrown.__notes__[0]
+
+
 def test_the_best_of_a_point_is_its_comparisons_winner():
     # Under drift, the medians can lie in the opposite order to the ratios within rounds.
     a, b = gputimer.sweep(lambda n: {"a": dict, "b": list}, "cpu", {"n": [1]}, **BRIEF)

@@ -1,6 +1,8 @@
 import json
 import re
 import signal
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -284,6 +286,65 @@ def test_a_forgotten_output_name_does_not_cost_a_rank_its_trace(tmp_path, capfd)
     assert paths[0].read_bytes() == before
     for inputs in paths[:1], paths, paths:
         gputimer.merge_traces(inputs, tmp_path / "all.json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"version": 1', '"version": 99'), ('"ph": "X"', "\0"), ('"gputimer_trace"', "\0")],
+)
+def test_a_merge_spares_a_recorded_trace_that_it_cannot_read(tmp_path, old, new):
+    source, output = two_hosts(tmp_path, barrier=False)
+    output.write_text(before := output.read_text().replace(old, new))
+    with pytest.raises(gputimer.FileError):
+        gputimer.Report.load(output)
+    with pytest.raises(ValueError, match="a program recorded"):
+        gputimer.merge_traces([source], output)
+    assert output.read_text() == before
+
+
+def test_a_long_merged_trace_can_be_replaced_whatever_its_regions_are_named(tmp_path):
+    timer, trace, merged = gputimer.Timer("cpu"), tmp_path / "long.json", tmp_path / "all.json"
+    with gputimer.trace(trace):
+        for _ in range(200):
+            timer.begin("gputimer_alignment").end()
+    merged.write_text("something else")
+    for _ in range(2):
+        gputimer.merge_traces([trace], merged)
+    with pytest.raises(ValueError, match="a program recorded"):
+        gputimer.merge_traces(two_hosts(tmp_path, barrier=False), trace)
+
+
+def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(tmp_path):
+    def cancel_once_writing(done):
+        if done > 0.5:
+            raise KeyboardInterrupt
+
+    timer, trace = gputimer.Timer("cpu"), tmp_path / "0.json"
+    with gputimer.trace(trace):
+        timer.begin("x").end()
+    (tmp_path / "runs").mkdir()
+    link, target = tmp_path / "latest.json", tmp_path / "runs/7.json"
+    link.symlink_to("runs/last.json")
+    (tmp_path / "runs/last.json").symlink_to("7.json")
+    gputimer.merge_traces([trace], link)
+    before = target.read_text()
+    with pytest.raises(KeyboardInterrupt):
+        gputimer.merge_traces([trace, trace], link, cancel_once_writing)
+    assert target.read_text() == before
+    gputimer.merge_traces([trace, trace], link)
+    assert len(events_of(target, ph="X")) == 2
+    assert link.is_symlink()
+
+
+@pytest.mark.parametrize("output", ["/dev/stdout", "/dev/fd/1"])
+def test_a_merge_can_go_to_a_pipe_or_a_file_that_is_open_already(tmp_path, output):
+    trace = two_hosts(tmp_path, barrier=False)[0]
+    code = f"import gputimer; gputimer.merge_traces([{str(trace)!r}], {output!r})"
+    piped = run_python(code).stdout
+    assert json.loads(piped)[-1]["name"] == "gputimer_alignment"
+    with (tmp_path / "redirected").open("w+") as file:
+        subprocess.run([sys.executable, "-c", code], stdout=file, check=True)
+        assert file.read() == piped
 
 
 def test_a_merge_says_which_trace_is_cut_short(tmp_path):

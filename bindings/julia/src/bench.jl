@@ -34,6 +34,10 @@ const CACHES = (default = C.GPT_CACHE_DEFAULT, cold = C.GPT_CACHE_COLD, warm = C
 # Zero asks C for the default.
 option_ns(::Nothing) = 0
 option_ns(seconds::Real) = max(to_ns(seconds), 1)
+option_seed(::Nothing) = 0
+option_seed(seed::Integer) = mod(widen(seed), Int64(typemax(UInt32))) + 1
+option_share(::Nothing) = 0
+option_share(share::Real) = iszero(share) ? 1e-12 : share
 
 function bench_options(
     candidates,
@@ -41,9 +45,9 @@ function bench_options(
     cache::Symbol = :default,
     samples::Integer = 0,
     batch::Integer = any(each -> !isnothing(each.setup), candidates) ? 1 : 0,
-    seed::Integer = 0,
+    seed = nothing,
     precision::Real = 0,
-    tolerance::Real = 0,
+    tolerance = nothing,
     warmup = nothing,
     time_limit = nothing,
     give_up = nothing,
@@ -52,7 +56,9 @@ function bench_options(
 )
     return sized(C.gpt_bench_options, (;
         cache = choice(CACHES, cache, "the cache"),
-        samples, batch, seed, precision, tolerance, give_up_ratio, collective,
+        samples, batch, precision, give_up_ratio, collective,
+        seed = option_seed(seed),
+        tolerance = option_share(tolerance),
         warmup_ns = option_ns(warmup),
         time_limit_ns = option_ns(time_limit),
         give_up_ns = option_ns(give_up),
@@ -134,8 +140,9 @@ keywords.
 
 The options are those of `gpt_bench_options`: `cache` (`:cold` or `:warm`), `samples`, `batch`,
 `seed`, `precision`, `tolerance`, `give_up_ratio`, and in seconds `warmup`, `time_limit`, `give_up`
-and `gate_timeout`. For a bench that several ranks run together, `reduce(values)` replaces each
-value by its maximum over them.
+and `gate_timeout`. Unlike in C, a seed, a tolerance or a time of zero is not the default. For a
+bench that several ranks run together, `reduce(values)` replaces each value by its maximum over
+them.
 """
 function bench(
     f, timer::DeviceTimer; name = "bench", setup = nothing, bytes = 0, flops = 0, options...

@@ -201,6 +201,7 @@ struct gpt_timer_info
     capabilities::UInt32
     resolution_ns::Float64
     cache_bytes::UInt64
+    longest_wait_ns::Int64
 end
 
 struct gpt_device_info

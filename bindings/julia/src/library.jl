@@ -69,7 +69,18 @@ function fetch_sources(folder)
     end
     run(`git clone --quiet -- $(package.git_source) $folder`)
     run(`git -C $folder checkout --quiet $(package.git_revision)`)
+    run(`git -C $folder checkout --quiet $(latest_commit_with(package.tree_hash, folder))`)
     return folder
+end
+
+# A branch moves on, and Pkg notes no commit: only the hash of the package's own folder.
+function latest_commit_with(tree_hash, clone)
+    commits = readlines(`git -C $clone rev-list HEAD`)
+    questions = IOBuffer(join("$commit:bindings/julia\n" for commit in commits))
+    trees = readlines(pipeline(`git -C $clone cat-file --batch-check`; stdin = questions))
+    return commits[@something findfirst(startswith(tree_hash), trees) error(
+        "the repository no longer has this version of GPUTimer; run `using Pkg; Pkg.update()`",
+    )]
 end
 
 """

@@ -52,18 +52,40 @@ native_event(point::Point) = output(out -> C.gpt_point_native(point, out), Ptr{C
 
 Base.isready(point::Point) = succeeded(C.gpt_query(point))
 
+# A wait without a limit. The library bounds its own, but sees this one only as polls.
+function await_submitted(done, timer::DeviceTimer)
+    quick = 0.05
+    yield_until(done, quick) && return true
+    longest = longest_wait_ns(timer) / 1e9
+    yield_until(done, longest == 0 ? Inf : longest - quick) && return true
+    throw(GPUTimerError(
+        C.GPT_ERROR_INVALID_STATE,
+        "the device has not reached the point after $longest s; submit the commands that it was " *
+        "recorded into, or pass a longer timeout to `wait`",
+    ))
+end
+
+# Not `info`, whose strings would make a long wait allocate.
+function longest_wait_ns(timer::DeviceTimer)
+    return output(out -> C.gpt_timer_get_info(timer, out), C.gpt_timer_info).longest_wait_ns
+end
+
 """
     wait(point; timeout = Inf) -> Bool
 
-Lets other tasks run until the device reaches the point. False after `timeout` seconds.
+Lets other tasks run until the device reaches the point. False after `timeout` seconds. Without
+one, a Vulkan point that is not submitted in time is an error.
 """
-Base.wait(point::Point; timeout::Real = Inf) = yield_until(() -> isready(point), timeout)
+function Base.wait(point::Point; timeout::Real = Inf)
+    reached() = isready(point)
+    return timeout == Inf ? await_submitted(reached, point.timer) : yield_until(reached, timeout)
+end
 
-@inline function interval_ns(start, stop, wait::Bool)
+@inline function interval_ns(timer, start, stop, wait::Bool)
     attempt() = try_output(out -> C.gpt_try_elapsed_ns(start, stop, out), Int64)
     ns = attempt()
     while isnothing(ns) && wait
-        yield_until(() -> !isnothing(attempt()))
+        await_submitted(() -> !isnothing(attempt()), timer)
         ns = attempt()
     end
     return ns
@@ -76,7 +98,9 @@ end
 The device time between two points, which is negative if `stop` came first. Other tasks run while it
 waits; without `wait`, a pending point gives `nothing`.
 """
-@inline elapsed_ns(start::Point, stop::Point; wait::Bool = true) = interval_ns(start, stop, wait)
+@inline function elapsed_ns(start::Point, stop::Point; wait::Bool = true)
+    return interval_ns(stop.timer, start, stop, wait)
+end
 
 """
     timestamp_ns(point) -> (; ns, error_ns)
@@ -118,7 +142,7 @@ Stopwatch(timer::DeviceTimer) = Stopwatch(Point(timer), Point(timer))
 "Marks a stopwatch's stop. Never waits."
 @inline stop!(watch::Stopwatch) = (record!(watch.stop); watch)
 
-@inline elapsed_ns(watch::Stopwatch; wait::Bool = true) = interval_ns(watch.start, watch.stop, wait)
+@inline elapsed_ns(watch::Stopwatch; wait::Bool = true) = elapsed_ns(watch.start, watch.stop; wait)
 
 Base.show(io::IO, watch::Stopwatch) = print(io, "Stopwatch(", watch.start, ", ", watch.stop, ")")
 
@@ -134,7 +158,7 @@ macro elapsed(timer, expression)
         succeeded(C.gpt_record(start))
         $(esc(expression))
         succeeded(C.gpt_record(stop))
-        interval_ns(start, stop, true)::Int64 / 1e9
+        interval_ns(timer, start, stop, true)::Int64 / 1e9
     end
     return quote
         Base.Experimental.@force_compile

@@ -104,7 +104,15 @@ function Base.getindex(report::Report, path::Name...; options...)
     return index == 0 ? throw(KeyError(path)) : report[index]
 end
 
-Base.haskey(report::Report, path::Tuple) = find_row(report, path) != 0
+function Base.haskey(report::Report, path::Tuple)
+    try
+        return find_row(report, path) != 0
+    catch error
+        # It is on several devices.
+        error isa GPUTimerError && error.status == C.GPT_ERROR_INVALID_ARGUMENT || rethrow()
+        return true
+    end
+end
 Base.haskey(report::Report, name::Name) = haskey(report, (name,))
 
 "Any percentile of one of the report's rows, from 0 to 100, within 1%."

@@ -13,8 +13,14 @@ function trace(f, path::AbstractString)
     end
 end
 
-"Times `barrier()`, a barrier of all ranks, so that `GPUTimer.merge_traces` can align their hosts."
+"""
+    GPUTimer.sync_trace(barrier)
+
+Lets `GPUTimer.merge_traces` align different hosts. It calls `barrier()`, a barrier of all ranks,
+twice: to gather them, and then to time it.
+"""
 function sync_trace(barrier)
+    barrier()
     before_ns = now_ns()
     barrier()
     succeeded(C.gpt_trace_sync(before_ns, now_ns()))

@@ -54,3 +54,15 @@ end
     @test shared[] > 20
     @test :no_work in measurement.flags
 end
+
+@testset "zero is a seed and a tolerance like any other" begin
+    function order_of_calls()
+        timer, stream = scripted()
+        order = Int[]
+        candidates = [id => () -> (push!(order, id); advance(stream, 100_000)) for id in 1:3]
+        ranking = compare(timer, candidates; seed = 0, tolerance = 0, STEADY...)
+        @test ranking[1].tolerance < 1e-9
+        return order
+    end
+    @test order_of_calls() == order_of_calls()
+end

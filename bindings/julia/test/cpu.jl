@@ -74,15 +74,27 @@ end
 @testset "a trace holds the regions of its block" begin
     timer = DeviceTimer("cpu")
     run, merged = joinpath.(mktempdir(), ("run é.json", "merged.json"))
+    barriers = Ref(0)
     value = trace(run) do
-        GPUTimer.sync_trace(() -> nothing)
+        GPUTimer.sync_trace(() -> barriers[] += 1)
         @region timer "traced" 42
     end
     @region timer "not traced" nothing
-    @test value == 42
+    @test (value, barriers[]) == (42, 2)
     @test GPUTimer.merge_traces([run], merged).events > 0
     @test [row.name for row in GPUTimer.load_report(merged)] == ["traced"]
     @test report()["not traced", device = "cpu"].count == 1
+end
+
+@testset "a path that two devices have is a key" begin
+    timer = DeviceTimer("cpu")
+    @region timer "shared" nothing
+    json = replace(GPUTimer.format(report(timer), :json), "\"cpu\"" => "\"cuda:0\"")
+    both = merge(report(timer), parse(GPUTimer.Report, json))
+    @test_throws "name the device" both["shared"]
+    @test haskey(both, "shared") && !haskey(both, "absent")
+    close(both)
+    @test_throws GPUTimer.GPUTimerError haskey(both, "shared")
 end
 
 @testset "the first interval at a place in the code does not include a search for the library" begin

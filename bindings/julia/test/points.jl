@@ -28,6 +28,26 @@ end
     @test released_by_another_task(() -> wait(record!(stop)), stream)
 end
 
+@testset "a wait without a limit ends where the point may never be submitted" begin
+    stream = new_stream()
+    limit_waits(stream, 120_000_000)
+    timer = DeviceTimer("scripted", stream)
+    start = record(timer)
+    hold(stream)
+    stop = record(timer)
+    # Makes a wait that would go on for ever fail the test.
+    rescue = Timer(_ -> release(stream), 60)
+    @test !wait(stop; timeout = 0.2)
+    for waits in (() -> wait(stop), () -> elapsed(start, stop), () -> elapsed(() -> 0, timer))
+        began_ns = time_ns()
+        @test status_thrown_by(waits) == C.GPT_ERROR_INVALID_STATE
+        @test time_ns() - began_ns > 100_000_000
+    end
+    close(rescue)
+    release(stream)
+    @test wait(stop)
+end
+
 @testset "a running stopwatch is an error and not its last reading" begin
     timer, stream = scripted()
     watch = start!(Stopwatch(timer))

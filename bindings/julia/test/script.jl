@@ -10,6 +10,7 @@ hold(stream) = @ccall SCRIPT.script_hold(stream::Ptr{Cvoid})::Cvoid
 release(stream) = @ccall SCRIPT.script_release(stream::Ptr{Cvoid})::Cvoid
 is_held(stream) = @ccall SCRIPT.script_is_held(stream::Ptr{Cvoid})::Bool
 fail_work(stream) = @ccall SCRIPT.script_fail_work(stream::Ptr{Cvoid})::Cvoid
+limit_waits(stream, ns) = @ccall SCRIPT.script_limit_waits(stream::Ptr{Cvoid}, ns::Int64)::Cvoid
 is_in_use(stream) = @ccall SCRIPT.script_is_in_use(stream::Ptr{Cvoid})::Bool
 
 function scripted()

@@ -6,7 +6,10 @@ use std::process::{exit, Command};
 
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let folder = from_prefix().or_else(from_pkg_config).unwrap_or_else(|| from_source(&out));
+    let folder = from_prefix().unwrap_or_else(|| {
+        refuse_another_target();
+        from_pkg_config().unwrap_or_else(|| from_source(&out))
+    });
     println!("cargo::rustc-link-search=native={}", within_target(&folder, &out).display());
     println!("cargo::rustc-link-lib=dylib=gputimer");
     println!("cargo::metadata=libdir={}", folder.display());
@@ -36,12 +39,19 @@ fn from_prefix() -> Option<PathBuf> {
     })
 }
 
+/// pkg-config and CMake would give the host's library.
+fn refuse_another_target() {
+    let target = env::var("TARGET").expect("cargo sets TARGET");
+    if target != env::var("HOST").expect("cargo sets HOST") {
+        fail(&format!(
+            "to cross-compile, build libgputimer for {target} with CMake, install it, and set \
+             GPUTIMER_PREFIX to its prefix"
+        ));
+    }
+}
+
 fn from_pkg_config() -> Option<PathBuf> {
     println!("cargo::rerun-if-env-changed=PKG_CONFIG_PATH");
-    // The host's library is of no use to another target.
-    if env::var_os("HOST") != env::var_os("TARGET") {
-        return None;
-    }
     let ask = |question: &str| {
         let answer = Command::new("pkg-config").args([question, "gputimer"]).output().ok()?;
         String::from_utf8(answer.stdout).ok().filter(|_| answer.status.success())

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <string_view>
 #include <type_traits>
@@ -14,19 +15,20 @@
 
 namespace gputimer {
 
-// The fields of gpt_bench_options, where zero asks for the default.
+// The fields of gpt_bench_options. Those left as they are take its defaults. An optional one that
+// is set to zero means zero.
 struct BenchOptions {
   gpt_cache cache = GPT_CACHE_DEFAULT;
   uint32_t samples = 0;
   uint32_t batch = 0;
-  uint32_t seed = 0;
+  std::optional<uint32_t> seed;
   double precision = 0;
-  double tolerance = 0;
-  std::chrono::nanoseconds warmup{};
-  std::chrono::nanoseconds time_limit{};
-  std::chrono::nanoseconds give_up{};
+  std::optional<double> tolerance;
+  std::optional<std::chrono::nanoseconds> warmup;
+  std::optional<std::chrono::nanoseconds> time_limit;
+  std::optional<std::chrono::nanoseconds> give_up;
   double give_up_ratio = 0;
-  std::chrono::nanoseconds gate_timeout{};
+  std::optional<std::chrono::nanoseconds> gate_timeout;
   // For a bench that several ranks run together: replaces each value by its maximum over them.
   std::function<void(double* values, size_t count)> reduce;
 };
@@ -127,19 +129,25 @@ struct Ranking : std::vector<Measurement> {
 
 namespace detail {
 
+inline int64_t option_ns(std::optional<std::chrono::nanoseconds> time) noexcept {
+  if (!time) return 0;
+  return time->count() == 0 ? 1 : time->count();
+}
+
+// Zero asks C for the default, so a zero that is meant becomes the least value above it.
 inline gpt_bench_options to_c(const BenchOptions& options) noexcept {
   auto raw = sized<gpt_bench_options>();
   raw.cache = options.cache;
   raw.samples = options.samples;
   raw.batch = options.batch;
-  raw.seed = options.seed;
+  if (options.seed) raw.seed = *options.seed % UINT32_MAX + 1;
   raw.precision = options.precision;
-  raw.tolerance = options.tolerance;
-  raw.warmup_ns = options.warmup.count();
-  raw.time_limit_ns = options.time_limit.count();
-  raw.give_up_ns = options.give_up.count();
+  if (options.tolerance) raw.tolerance = *options.tolerance == 0 ? 1e-12 : *options.tolerance;
+  raw.warmup_ns = option_ns(options.warmup);
+  raw.time_limit_ns = option_ns(options.time_limit);
+  raw.give_up_ns = option_ns(options.give_up);
   raw.give_up_ratio = options.give_up_ratio;
-  raw.gate_timeout_ns = options.gate_timeout.count();
+  raw.gate_timeout_ns = option_ns(options.gate_timeout);
   raw.collective = options.reduce ? 1 : 0;
   return raw;
 }

@@ -49,6 +49,9 @@ typedef struct {
   uint32_t capabilities; /* GPT_CAN_* bits */
   double resolution_ns;  /* the smallest step of the device's clock */
   uint64_t cache_bytes;  /* the last-level cache; 0 if unknown */
+  /* Where a point may never be submitted, as on Vulkan, a wait without a limit fails after this
+   * long, and a loop that polls should too. 0 elsewhere. */
+  int64_t longest_wait_ns;
 } gpt_timer_info;
 
 GPT_API gpt_status gpt_timer_get_info(gpt_timer timer, gpt_timer_info* info);

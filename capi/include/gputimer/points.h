@@ -34,7 +34,8 @@ GPT_API gpt_status gpt_record_on(gpt_point point, void* stream);
 GPT_API gpt_status gpt_query(gpt_point point);
 
 /* Waits until the device reaches the point, or gives GPT_NOT_READY after `timeout_ns`.
- * A negative timeout means no limit. Other threads are not held up. */
+ * A negative timeout means no limit but gpt_timer_info.longest_wait_ns. Other threads are not held
+ * up. */
 GPT_API gpt_status gpt_wait(gpt_point point, int64_t timeout_ns);
 
 /* Waits for both points, then gives the device time from `start` to `stop`, idle gaps included.

@@ -20,7 +20,14 @@ GPT_API gpt_status gpt_trace_start(const char* path);
 GPT_API gpt_status gpt_trace_stop(gpt_progress progress, void* context);
 
 /* Notes the gpt_now_ns readings before and after a barrier of all ranks, by which gpt_trace_merge
- * aligns different hosts. Every rank must make the same calls. With no trace it does nothing. */
+ * aligns different hosts. Every rank must make the same calls. With no trace it does nothing.
+ * Pass the barrier twice and time the second, as the other languages' ranks do. The first takes up
+ * the wait for late ranks, which would otherwise count as error:
+ *
+ *   MPI_Barrier(world);
+ *   const int64_t before_ns = gpt_now_ns();
+ *   MPI_Barrier(world);
+ *   gpt_trace_sync(before_ns, gpt_now_ns()); */
 GPT_API gpt_status gpt_trace_sync(int64_t before_ns, int64_t after_ns);
 
 /* What related the clocks of merged traces. */

@@ -30,11 +30,13 @@ class [[nodiscard]] Trace {
     if (std::exchange(running_, false)) detail::must(gpt_trace_stop(nullptr, nullptr));
   }
 
-  // Times `barrier`, a barrier of all ranks, so that `merge` can align their hosts.
+  // Lets `merge` align different hosts. It calls `barrier`, a barrier of all ranks, twice: to
+  // gather them, and then to time it.
   template <class Barrier>
   static void sync(Barrier&& barrier) {
+    barrier();
     const int64_t before_ns = gpt_now_ns();
-    std::forward<Barrier>(barrier)();
+    barrier();
     detail::must(gpt_trace_sync(before_ns, gpt_now_ns()));
   }
 

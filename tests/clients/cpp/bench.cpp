@@ -10,7 +10,7 @@ namespace {
 BenchOptions steady() {
   BenchOptions options;
   options.samples = 20;
-  options.warmup = 1ns;
+  options.warmup = 0ns;
   options.gate_timeout = 60s;
   return options;
 }
@@ -89,4 +89,25 @@ TEST_CASE("host work that only returns a value is not optimized away") {
   const auto sum = [&] { return std::accumulate(values.begin(), values.end(), 0.0); };
   // Each addition waits for the one before, and no processor does ten in a nanosecond.
   CHECK(bench(Timer("cpu"), sum, steady()).time() > 10us);
+}
+
+TEST_CASE_METHOD(Scripted, "zero is a seed and a tolerance like any other") {
+  BenchOptions options = steady();
+  options.seed = 0;
+  options.tolerance = 0;
+  const auto order_of_calls = [&] {
+    std::string order;
+    const auto candidate = [&](const char* name) {
+      return Candidate(name, [this, &order, name] {
+        order += name;
+        stream.advance(100'000);
+      });
+    };
+    const Ranking ranking =
+        compare(timer, {candidate("a"), candidate("b"), candidate("c")}, options);
+    CHECK(ranking[0].tolerance < 1e-9);
+    return order;
+  };
+  const std::string first = order_of_calls();
+  CHECK(order_of_calls() == first);
 }

@@ -145,7 +145,9 @@ TEST_CASE("a trace holds the regions of its scope, even when moved") {
       Trace first(folder.path / "run.json");
       return Trace(std::move(first));
     }();
-    Trace::sync([] {});
+    int barriers = 0;
+    Trace::sync([&] { ++barriers; });
+    CHECK(barriers == 2);
     timer.region("traced").end();
   }
   timer.region("not traced").end();

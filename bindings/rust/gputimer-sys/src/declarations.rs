@@ -205,6 +205,7 @@ pub struct gpt_timer_info {
     pub capabilities: u32,
     pub resolution_ns: f64,
     pub cache_bytes: u64,
+    pub longest_wait_ns: i64,
 }
 
 #[repr(C)]

@@ -110,13 +110,26 @@ macro_rules! options {
     )*};
 }
 
-/// Zero would ask C for the default.
+// These three keep a zero from asking C for the default.
+fn nonzero_seed(seed: u32) -> u32 {
+    seed % u32::MAX + 1
+}
+
+fn nonzero_share(share: f64) -> f64 {
+    if share == 0.0 {
+        1e-12
+    } else {
+        share
+    }
+}
+
 fn at_least_1_ns(time: Duration) -> i64 {
     ffi::to_ns(time).max(1)
 }
 
 impl<'a> Bench<'a> {
-    /// A bench on the timer's stream, with the defaults of `gpt_bench_options`.
+    /// A bench on the timer's stream, with the defaults of `gpt_bench_options`. Zero, which makes
+    /// no sense for `samples`, `batch`, `precision` or `give_up_ratio`, restores their default.
     pub fn new(timer: &'a Timer) -> Self {
         Self { timer, options: sized!(gpt_bench_options), reduce: None }
     }
@@ -129,11 +142,11 @@ impl<'a> Bench<'a> {
         /// Makes this many calls in each sample.
         batch(calls: u32) => batch = calls;
         /// Seeds the order of the candidates.
-        seed(seed: u32) => seed = seed;
+        seed(seed: u32) => seed = nonzero_seed(seed);
         /// How close to the time its 95% interval must be, where 0.01 is 1%.
         precision(share: f64) => precision = share;
         /// Candidates that differ by less than this share are the same.
-        tolerance(share: f64) => tolerance = share;
+        tolerance(share: f64) => tolerance = nonzero_share(share);
         /// The least warm-up; it goes on while the time is still falling.
         warmup(time: Duration) => warmup_ns = at_least_1_ns(time);
         /// No round of samples begins later than this after the warm-up.

@@ -81,6 +81,11 @@ impl Measurement {
         (self.verdict() == Verdict::Failed).then(|| unsafe { borrowed_text(self.raw.error) })
     }
 
+    /// False if it failed or showed no work, so that its times mean nothing.
+    pub fn is_measured(&self) -> bool {
+        self.failure().is_none() && self.raw.flags & sys::GPT_BENCH_NO_WORK as u32 == 0
+    }
+
     /// The median, to the nearest nanosecond; `None` if there is none.
     pub fn time(&self) -> Option<Duration> {
         Duration::try_from_secs_f64(self.raw.ns / 1e9).ok()
@@ -212,9 +217,9 @@ impl Ranking {
         self.iter().find(|each| each.name() == name)
     }
 
-    /// The fastest, unless every candidate failed.
+    /// The fastest, unless every candidate failed or showed no work.
     pub fn best(&self) -> Option<&Measurement> {
-        self.iter().filter(|each| each.failure().is_none()).min_by_key(|each| each.rank())
+        self.iter().filter(|each| each.is_measured()).min_by_key(|each| each.rank())
     }
 }
 

@@ -38,8 +38,10 @@ impl Trace {
         check(unsafe { sys::gpt_trace_stop(None, ptr::null_mut()) })
     }
 
-    /// Times `barrier`, a barrier of all ranks, so that [`merge`](Self::merge) can align hosts.
-    pub fn sync(barrier: impl FnOnce()) -> Result<()> {
+    /// Lets [`merge`](Self::merge) align different hosts. It calls `barrier`, a barrier of all
+    /// ranks, twice: to gather them, and then to time it.
+    pub fn sync(mut barrier: impl FnMut()) -> Result<()> {
+        barrier();
         let before_ns = now_ns();
         barrier();
         check(unsafe { sys::gpt_trace_sync(before_ns, now_ns()) })

@@ -1,4 +1,4 @@
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::time::Duration;
 
@@ -74,6 +74,7 @@ fn a_launch_that_fails_or_queues_nothing_is_not_a_fast_one() -> Result<()> {
     );
     let idle = steady(&timer).run(Candidate::new("idle", || ()))?;
     assert!(idle.flags().iter().any(|flag| flag.name == "no_work"));
+    assert!(steady(&timer).compare([Candidate::new("idle", || ())])?.best().is_none());
     Ok(())
 }
 
@@ -84,5 +85,24 @@ fn a_collective_bench_shares_every_sample() -> Result<()> {
     let bench = steady(&timer).collective(|values| shared += usize::from(!values.is_empty()));
     assert_eq!(bench.run(Candidate::new("sum", || stream.advance(1000)))?.ns(), 1000.0);
     assert!(shared > 20);
+    Ok(())
+}
+
+#[test]
+fn zero_is_a_seed_and_a_tolerance_like_any_other() -> Result<()> {
+    let order_of_calls = || -> Result<Vec<u32>> {
+        let (timer, stream) = scripted();
+        let order = RefCell::new(Vec::new());
+        let launch = |id| {
+            order.borrow_mut().push(id);
+            stream.advance(100_000);
+        };
+        let candidates =
+            [1, 2, 3].map(|id: u32| Candidate::new(id.to_string(), move || launch(id)));
+        let ranking = steady(&timer).seed(0).tolerance(0.0).compare(candidates)?;
+        assert!(ranking[0].as_raw().tolerance < 1e-9);
+        Ok(order.take())
+    };
+    assert_eq!(order_of_calls()?, order_of_calls()?);
     Ok(())
 }

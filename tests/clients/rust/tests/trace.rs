@@ -12,7 +12,9 @@ fn a_trace_holds_the_regions_of_its_scope() -> Result<()> {
     {
         let _trace = Trace::start(&run)?;
         assert_eq!(Trace::start(&merged).unwrap_err().kind(), ErrorKind::InvalidState);
-        Trace::sync(|| ())?;
+        let mut barriers = 0;
+        Trace::sync(|| barriers += 1)?;
+        assert_eq!(barriers, 2);
         timer.region("traced")?.end()?;
     }
     timer.region("not traced")?.end()?;
