@@ -38,6 +38,12 @@ def test_the_library_links_only_the_language_runtimes(library):
     assert [name for name in needed(library) if not RUNTIMES.fullmatch(name)] == []
 
 
+def test_nothing_takes_the_one_subscription_that_a_profiler_needs(library):
+    """A runtime is opened by name, so the link table would not show it."""
+    for binary in (library, *library.parent.glob("gputimer/gputimer_*.so")):
+        assert not re.search(rb"(?i)cupti|roctracer|rocprofiler", binary.read_bytes()), binary
+
+
 def test_a_module_exports_one_function_and_links_no_runtime_it_could_share(library):
     modules = list(library.parent.glob("gputimer/gputimer_*.so"))
     assert modules

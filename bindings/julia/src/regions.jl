@@ -20,7 +20,7 @@ end
 end
 
 # Tasks share threads and move between them, so each nests by its own identity. The main task never
-# moves, so it alone uses its thread's nesting: the fastest way, and the one that C libraries share.
+# moves, so it alone uses its thread's nesting, which C libraries share.
 @inline function nesting_id()
     task = current_task()
     return task === Base.roottask ? UInt64(0) : UInt64(UInt(pointer_from_objref(task)))
