@@ -94,7 +94,8 @@ void parse_rows(JsonReader& json, Report& report) {
 
 [[noreturn]] void fail_foreign(const JsonReader& json) {
   fail(GPT_ERROR_IO,
-       "%s is not a gputimer report or trace; pass a report that was saved as JSON, or a trace",
+       "%s is not a gputimer report or trace; pass a report of regions that was saved as JSON, or "
+       "a trace (a bench's results are for Google Benchmark's tools)",
        json.source().c_str());
 }
 

@@ -31,7 +31,10 @@ void add_rank(Report& merged, const Report& report, int32_t rank) {
     merged[ours[index]].stats.merge(entry.stats);
     if (report.merged_ranks > 0) {
       RankSpread spread = entry.spread;
-      if (report.ranks_are_positions) spread.slowest += rank;
+      if (merged.ranks_are_positions && spread.slowest >= 0) {
+        // Nothing tells at which position a rank of the inner merge stood.
+        spread.slowest = report.ranks_are_positions ? spread.slowest + rank : -1;
+      }
       merged[ours[index]].spread.merge(spread);
     } else if (entry.stats.count > 0) {
       totals[ours[index]] = saturated_sum(totals[ours[index]], entry.stats.total_ns);

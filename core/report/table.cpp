@@ -40,16 +40,17 @@ Column rate_column(const char* heading, double Row::*field) {
 std::vector<Column> columns_of(const Report& report) {
   std::vector<Column> columns{{"count", [](const Row& row) { return std::to_string(row.count); }}};
   if (report.merged_ranks > 0) {
-    columns.insert(
-        columns.end(),
-        {{"ranks", [](const Row& row) { return std::to_string(row.ranks); }},
-         time_column("rank min", &Row::rank_min_ns),
-         time_column("rank mean", &Row::rank_mean_ns),
-         time_column("rank max", &Row::rank_max_ns),
-         {"slowest",
-          [](const Row& row) { return row.ranks ? std::to_string(row.slowest_rank) : ""; }},
-         time_column("mean", &Row::mean_ns),
-         time_column("p99", &Row::p99_ns)});
+    columns.insert(columns.end(),
+                   {{"ranks", [](const Row& row) { return std::to_string(row.ranks); }},
+                    time_column("rank min", &Row::rank_min_ns),
+                    time_column("rank mean", &Row::rank_mean_ns),
+                    time_column("rank max", &Row::rank_max_ns),
+                    {"slowest",
+                     [](const Row& row) {
+                       return row.slowest_rank >= 0 ? std::to_string(row.slowest_rank) : "";
+                     }},
+                    time_column("mean", &Row::mean_ns),
+                    time_column("p99", &Row::p99_ns)});
   } else {
     columns.insert(columns.end(),
                    {time_column("total", &Row::total_ns),
@@ -106,6 +107,27 @@ std::vector<Line> grid_of(const Report& report) {
   return lines;
 }
 
+// A first call that compiles or loads can make a quick step look like the slow one.
+std::string rows_ruled_by_one_call(const Report& report) {
+  constexpr uint64_t fewest_calls = 8;
+  constexpr int64_t shortest_ns = 1'000'000;
+  constexpr size_t most_named = 3;
+  std::vector<Report::Index> ruled;
+  for (const Report::Index index : report.rows()) {
+    const Stats& stats = report[index].stats;
+    if (stats.count < fewest_calls || stats.max_ns < shortest_ns) continue;
+    if (stats.max_ns <= stats.total_ns / 2) continue;
+    // The innermost is the one to name.
+    if (!ruled.empty() && ruled.back() == report[index].parent) ruled.pop_back();
+    ruled.push_back(index);
+  }
+  std::string names;
+  for (size_t at = 0; at < std::min(ruled.size(), most_named); ++at) {
+    names += (at == 0 ? "" : ", ") + printable(report[ruled[at]].name);
+  }
+  return ruled.size() > most_named ? names + " and others" : names;
+}
+
 // What the rows do not show.
 std::vector<std::string> notes_of(const Report& report) {
   const gpt_report_info info = report.info();
@@ -119,6 +141,10 @@ std::vector<std::string> notes_of(const Report& report) {
   note_count("earlier steps lost, not collected in time: ", info.steps_dropped);
   note_count("still open, not included: ", info.open);
   note_count("pending on the device, not included: ", info.pending);
+  if (const std::string names = rows_ruled_by_one_call(report); !names.empty()) {
+    notes.push_back("one call is over half the total of " + names +
+                    "; if that is warm-up, reset the report after it");
+  }
   std::string reasons;
   for (size_t reason = 0; reason < drop_names.size(); ++reason) {
     if (info.dropped_by[reason] == 0) continue;

@@ -82,4 +82,18 @@ TEST_CASE("merging saved merges names the same slowest rank as one merge of all"
   };
   CHECK(slowest_of_ranks({-1, -1, -1, -1}) == 3);
   CHECK(slowest_of_ranks({4, 5, 6, 9}) == 9);
+  CHECK(slowest_of_ranks({4, 5, -1, -1}) == 3);
+  CHECK(slowest_of_ranks({-1, -1, 0, 9}) == -1);
+}
+
+TEST_CASE("the table names the innermost rows that one long call rules") {
+  ScriptedRegions regions;
+  for (int call = 0; call < 10; ++call) {
+    const gpt_region step = begin(regions.timer, "step");
+    regions.time("compiled", call == 0 ? 150'000'000 : 100'000);
+    regions.time("steady", 2'000'000);
+    REQUIRE_OK(gpt_region_end(step));
+  }
+  CHECK_THAT(Report::of(regions.timer).text(GPT_FORMAT_TABLE),
+             ContainsSubstring("over half the total of compiled;"));
 }

@@ -61,7 +61,7 @@ pub struct Row<'report> {
 pub struct RankSpread {
     /// How many did.
     pub count: usize,
-    /// The rank with the largest total.
+    /// The rank with the largest total, or -1 if that is unknown.
     pub slowest: i32,
     /// The smallest total.
     pub min: Duration,
