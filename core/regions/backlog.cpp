@@ -159,6 +159,13 @@ void Backlog::abandon() noexcept {
   pending_.clear();
 }
 
+void Backlog::abandon_in_trace() noexcept {
+  for (Pending& pending : pending_) {
+    tracing_.dropped(pending.region, Drop::unfinished);
+    pending.region.trace = 0;
+  }
+}
+
 void Backlog::note_fault(const char* message) noexcept {
   try {
     fault = format::as_text(message);

@@ -44,6 +44,8 @@ class Backlog {
   void harvest() noexcept;
   // Counts the rest as unfinished.
   void abandon() noexcept;
+  // The same in the trace alone: a report may still wait for them.
+  void abandon_in_trace() noexcept;
 
   // Adds enough marks that, once they are done, all pending regions are.
   void list_awaited(std::vector<Awaited>& awaited) const;

@@ -147,4 +147,9 @@ void Book::abandon_pending() noexcept {
   for_each_recorder([](Recorder& recorder) { recorder.backlog().abandon(); });
 }
 
+void Book::abandon_pending_in_trace() noexcept {
+  const std::lock_guard guard(lock_);
+  for_each_recorder([](Recorder& recorder) { recorder.backlog().abandon_in_trace(); });
+}
+
 }  // namespace gpt::regions

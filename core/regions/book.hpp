@@ -36,6 +36,7 @@ class Book {
 
   void close() noexcept;
   void abandon_pending() noexcept;
+  void abandon_pending_in_trace() noexcept;
   bool has_command_buffers() noexcept;
 
  private:

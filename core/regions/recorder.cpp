@@ -110,6 +110,8 @@ uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name
   next.stream = std::exchange(region.stream, std::nullopt);
   next.seen = region.seen;
   next.seen.work = {};
+  // The fast path does not note the thread.
+  if (next.seen.thread == 0) next.seen.thread = calling_thread;
   if (next.stacked) {
     next.below = region.below;
     next.above = region.above;
@@ -213,6 +215,7 @@ void Recorder::make_general(OpenRegion& region) noexcept {
   region.task = task_;
   region.seen = {};
   region.seen.node = region.node;
+  region.seen.nests = task_ == 0;
 }
 
 OpenRegion*& Recorder::innermost_of(uint64_t task) noexcept {

@@ -25,7 +25,7 @@ void complete_trace_at_exit() noexcept {
     });
     drain_into_trace(patience_ns.exchange(0), {});
     // The rest go into the trace as unfinished, or its totals would pass for complete.
-    if (trace::running() != 0) for_all_books([](Book& book) { book.abandon_pending(); });
+    for_all_books([](Book& book) { book.abandon_pending_in_trace(); });
   } catch (...) {
     trace::note_lost_event(trace::running());
   }

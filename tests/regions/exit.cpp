@@ -15,9 +15,22 @@ TEST_CASE("a trace counts the regions that a hung device still holds at exit", "
   const std::string failure = in_child([&]() -> std::string {
     scripted::Context context;
     scripted::Stream stream(context);
-    gpt_timer timer{};
+    static scripted::Stream* held = &stream;
+    static gpt_timer timer{};
+    // It runs after the trace's handler, and the trace must not have cost it the region.
+    const auto report_at_exit = [] {
+      held->release();
+      gpt_report report{};
+      gpt_report_row row{};
+      row.size = sizeof row;
+      if (gpt_timer_report(timer, nullptr, &report) != GPT_OK ||
+          gpt_report_get_row(report, 0, &row) != GPT_OK || row.count != 2) {
+        _exit(1);
+      }
+    };
     if (gpt_timer_create("scripted", &stream, &timer) != GPT_OK ||
-        gpt_trace_start(path.c_str()) != GPT_OK || !empty_region(timer, "kernel")) {
+        std::atexit(report_at_exit) != 0 || gpt_trace_start(path.c_str()) != GPT_OK ||
+        !empty_region(timer, "kernel")) {
       return gpt_last_error();
     }
     stream.hold();
