@@ -1,6 +1,7 @@
 #include "capi/boundary.hpp"
 #include "core/regions/book.hpp"
 #include "core/regions/books.hpp"
+#include "core/report/file_kind.hpp"
 #include "core/report/files.hpp"
 #include "core/report/formats.hpp"
 #include "core/report/load.hpp"
@@ -162,7 +163,9 @@ gpt_status gpt_report_save(gpt_report report, gpt_format format, const char* pat
   return guarded([&] {
     const std::shared_ptr<OwnedReport> owned = reports.get(report.id);
     const std::string& text = owned->text(format);
-    Replacement file(expand_path(&required(path, "path")));
+    const std::string target = expand_path(&required(path, "path"));
+    spare_recorded_trace(target);
+    Replacement file(target);
     file.write(text);
     file.commit();
   });

@@ -1,14 +1,13 @@
 #include "core/trace/merge.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <unordered_set>
 
 #include "core/format/numbers.hpp"
 #include "core/format/text.hpp"
-#include "core/platform/os.hpp"
+#include "core/report/file_kind.hpp"
 #include "core/report/saved.hpp"
 #include "core/timestamp.hpp"
 #include "core/trace/event.hpp"
@@ -78,31 +77,6 @@ Survey survey(const std::string& path, Progress progress) {
   });
   file.json.expect_end();
   return found;
-}
-
-// Unlike a merged trace, it cannot be made again. It is told by its ends and not parsed, since one
-// that is damaged, or from a later release, must be spared too.
-bool is_recorded_trace(const std::string& path) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(native_path(path), absent)) return false;
-  const File file(os::open_file(native_path(path), "rb"));
-  if (!file) fail_file("read", path, errno);
-  constexpr long end_bytes = 4096;
-  const auto read_piece = [&] {
-    std::string piece(end_bytes, '\0');
-    piece.resize(std::fread(piece.data(), 1, piece.size(), file.get()));
-    if (std::ferror(file.get()) != 0) fail_file("read", path, errno);
-    return piece;
-  };
-  const std::string head = read_piece();
-  // Either will do, as the other's line may be the damaged one.
-  if (head.find(R"("gputimer_trace")") == head.npos &&
-      head.find(R"("gputimer_path")") == head.npos) {
-    return false;
-  }
-  const bool is_long = std::fseek(file.get(), -end_bytes, SEEK_END) == 0;
-  const std::string tail = is_long ? read_piece() : head;
-  return tail.find(R"({"ph":"M","name":"gputimer_alignment")") == tail.npos;
 }
 
 // Every rank is inside a barrier at some common instant, and they leave it at about the same time.
@@ -261,11 +235,8 @@ gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::stri
     }
     surveys.push_back(survey(path, stage.next()));
   }
-  if (is_recorded_trace(output)) {
-    fail(GPT_ERROR_INVALID_ARGUMENT,
-         "the output %s is a trace that a program recorded; choose another output, or remove it",
-         format::printable(output).c_str());
-  }
+  spare_recorded_trace(output);
+  spare_saved_report(output);
 
   gpt_trace_alignment result{};
   Joiner joiner(output);

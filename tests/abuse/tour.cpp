@@ -102,17 +102,17 @@ class Tour {
 
   gpt_status use_files() {
     const char* const trace = "trace.json";
-    const char* const other = "other.json";
+    const char* const merged = "merged.json";
     STEP(gpt_trace_start(trace));
     const gpt_status traced = nested_regions();
     STEP(gpt_trace_stop(nullptr, nullptr));
     STEP(traced);
 
     const char* const traces[] = {trace};
-    STEP(gpt_trace_merge(traces, 1, other, nullptr, nullptr, nullptr));
+    STEP(gpt_trace_merge(traces, 1, merged, nullptr, nullptr, nullptr));
     Report summary;
-    STEP(gpt_report_load(other, nullptr, nullptr, &summary));
-    return gpt_report_save(summary, GPT_FORMAT_JSON, other);
+    STEP(gpt_report_load(merged, nullptr, nullptr, &summary));
+    return gpt_report_save(summary, GPT_FORMAT_JSON, "report.json");
   }
 
   gpt_status use_bench() {

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import signal
@@ -300,6 +301,44 @@ def test_a_merge_spares_a_recorded_trace_that_it_cannot_read(tmp_path, old, new)
     with pytest.raises(ValueError, match="a program recorded"):
         gputimer.merge_traces([source], output)
     assert output.read_text() == before
+
+
+def test_a_report_and_a_trace_do_not_replace_each_other(tmp_path):
+    timer, trace, saved = gputimer.Timer("cpu"), tmp_path / "t.json", tmp_path / "r.json"
+    with gputimer.trace(trace):
+        timer.begin("gputimer_trace").end()
+    for _ in range(2):
+        timer.report().save(saved)
+    with pytest.raises(ValueError, match="a program recorded"):
+        timer.report().save(trace)
+    with pytest.raises(ValueError, match="a saved report"):
+        gputimer.merge_traces([trace], saved)
+    assert len(events_of(trace, ph="X")) == len(gputimer.Report.load(saved).rows()) == 1
+
+
+def test_laps_of_tasks_that_began_before_the_trace_get_tracks_of_their_own(tmp_path):
+    timer = gputimer.Timer("cpu")
+
+    async def laps(tracing):
+        timer.begin("known").end()
+        region = timer.begin("known")
+        await tracing.wait()
+        region.lap("lap")
+        await asyncio.sleep(0)
+        region.end()
+
+    async def two_tasks():
+        tracing = asyncio.Event()
+        both = asyncio.gather(laps(tracing), laps(tracing))
+        await asyncio.sleep(0)
+        with gputimer.trace(tmp_path / "t.json"):
+            tracing.set()
+            await both
+
+    asyncio.run(two_tasks())
+    events = events_of(tmp_path / "t.json", name="lap", cat="host")
+    assert sorted(event["ph"] for event in events) == ["b", "b", "e", "e"]
+    assert all(event["tid"] != 0 for event in events)
 
 
 def test_a_long_merged_trace_can_be_replaced_whatever_its_regions_are_named(tmp_path):

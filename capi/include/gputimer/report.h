@@ -109,7 +109,7 @@ typedef struct {
   uint64_t dropped_by[GPT_DROP_REASONS];
   /* In a merged report: how `total_ns` is spread over the ranks that measured this path. */
   int32_t ranks;
-  int32_t slowest_rank; /* -1 if `ranks` is 0 */
+  int32_t slowest_rank; /* -1 if `ranks` is 0, or if it is unknown */
   int64_t rank_min_ns;
   double rank_mean_ns;
   int64_t rank_max_ns;
@@ -140,7 +140,7 @@ GPT_API gpt_status gpt_report_format(gpt_report report, gpt_format format, const
                                      size_t* length);
 
 /* Writes that text to a file, and leaves an older file whole if that fails. Paths are UTF-8, and
- * "{rank}", "{pid}" and "{host}" in them are filled in. */
+ * "{rank}", "{pid}" and "{host}" in them are filled in. A recorded trace is never replaced. */
 GPT_API gpt_status gpt_report_save(gpt_report report, gpt_format format, const char* path);
 
 /* Reads GPT_FORMAT_JSON, as gathered from other ranks. Damaged text gives GPT_ERROR_IO. */
