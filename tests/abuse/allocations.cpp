@@ -113,12 +113,18 @@ TEST_CASE("points, and regions of threads and tasks, allocate nothing in steady 
            gpt_region_begin_with(device, "work", 4, &options, &region) == GPT_OK &&
            gpt_region_end(region) == GPT_OK;
   };
-  for (uint64_t task = 0; task < 2000; ++task) cycle(task);
+  // The pools grow to the longest backlog, which depends on the clock unless the stream is held.
+  stream.hold();
+  for (uint64_t task = 0; task < 4000; ++task) cycle(task);
+  stream.release();
+  gpt_report harvested{};
+  REQUIRE_OK(gpt_timer_report(device, nullptr, &harvested));
+  REQUIRE_OK(gpt_report_destroy(harvested));
 
   constexpr int64_t plenty = 1'000'000;
   allocations_until_failure = plenty;
   int failures = 0;
-  for (uint64_t task = 2000; task < 6000; ++task) failures += !cycle(task);
+  for (uint64_t task = 4000; task < 8000; ++task) failures += !cycle(task);
   const int64_t allocations = plenty - std::exchange(allocations_until_failure, -1);
   CHECK(failures == 0);
   CHECK(allocations == 0);
