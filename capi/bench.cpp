@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "capi/boundary.hpp"
+#include "core/bench/claims.hpp"
 #include "core/bench/wording.hpp"
 
 using namespace gpt;
@@ -97,6 +98,15 @@ gpt_status gpt_bench_fail(gpt_bench bench, const char* reason) {
 gpt_status gpt_bench_get_result(gpt_bench bench, size_t candidate, gpt_bench_result* result) {
   return with_bench(bench,
                     [&](Bench& found) { write_sized(result, "result", found.result(candidate)); });
+}
+
+gpt_status gpt_bench_judge(const gpt_bench_result* candidate, const gpt_bench_result* baseline,
+                           gpt_bench_claim claim, gpt_bench_ruling* ruling) {
+  return guarded([&] {
+    const gpt_bench_result ours = read_results(&required(candidate, "candidate"), 1).front();
+    const gpt_bench_result theirs = read_results(&required(baseline, "baseline"), 1).front();
+    write_sized(ruling, "ruling", judge(ours, theirs, claim));
+  });
 }
 
 gpt_status gpt_bench_format(const gpt_bench_result* results, size_t count, gpt_bench_layout layout,

@@ -78,6 +78,16 @@ py::str format_results(const py::sequence& objects, gpt_bench_layout layout) {
   return text(laid_out.c_str());
 }
 
+py::tuple judge(py::handle candidate, py::handle baseline, bool faster) {
+  py::list storage;
+  const gpt_bench_result ours = struct_of(candidate, storage);
+  const gpt_bench_result theirs = struct_of(baseline, storage);
+  gpt_bench_ruling ruling{};
+  ruling.size = sizeof ruling;
+  check(gpt_bench_judge(&ours, &theirs, faster ? GPT_CLAIM_FASTER : GPT_CLAIM_NOT_SLOWER, &ruling));
+  return py::make_tuple(ruling.passed != 0, text(ruling.reason));
+}
+
 py::dict flag_advice() {
   py::dict advice;
   for (uint32_t flag = 1; gpt_bench_flag_name(flag); flag *= 2) {
@@ -105,6 +115,7 @@ py::dict fields_of(gpt_bench_result result) {
 
 void bind_bench_results(py::module_& module) {
   module.def("format_bench_results", format_results);
+  module.def("judge_bench", judge);
   module.def("bench_flag_advice", flag_advice);
 }
 

@@ -30,7 +30,8 @@ constexpr FlagWording wordings[] = {
      "gaps; with its overhead added, it is an upper bound"},
     {GPT_BENCH_NO_WORK, "no_work",
      "no work was seen on this stream, so the time means nothing; launch on the stream that is "
-     "timed, and check that the work is not skipped or optimized away"},
+     "timed, and check that the work is not skipped or optimized away (in C, make all of a step's "
+     "`calls`)"},
     {GPT_BENCH_LAUNCH_BOUND, "launch_bound",
      "the host takes longer to launch the work than the device takes to run it, so a program will "
      "not see this speed; fuse launches, or replay them from a graph"},

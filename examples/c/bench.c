@@ -54,6 +54,10 @@ int main(void) {
   check(gpt_bench_format(results, 2, GPT_BENCH_AS_COMPARISON, table, sizeof table, &length));
   fputs(table, stdout);
 
+  gpt_bench_ruling ruling = {.size = sizeof ruling};
+  check(gpt_bench_judge(&results[1], &results[0], GPT_CLAIM_NOT_SLOWER, &ruling));
+  printf("As a regression test, this %s. %s\n", ruling.passed ? "passes" : "fails", ruling.reason);
+
   check(gpt_bench_destroy(bench));
   check(gpt_timer_destroy(timer));
   return 0;

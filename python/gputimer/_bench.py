@@ -1,7 +1,7 @@
 """The time of one function, a comparison of several, and the same as an assertion."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from gputimer import _core
@@ -153,16 +153,14 @@ def compare(
     )
 
 
-def _assert_verdict(ranking: Ranking[str], allowed: Sequence[str], claim: str) -> None:
+def _judged(ranking: Ranking[str], *, faster: bool) -> Ranking[str]:
     __tracebackhide__ = True  # pytest then shows the caller's line
-    result = ranking["candidate"]
-    if not all(each.measured for each in ranking.values()):
-        raise AssertionError(f"the candidate could not be compared with the baseline\n{ranking}")
-    if result.verdict not in allowed:
-        raise AssertionError(
-            f"the candidate should be {claim} the baseline, but takes {result.ratio:.3f} times as "
-            f"long, and the verdict is {result.verdict!r}\n{ranking}"
-        )
+    passed, reason = _core.judge_bench(ranking["candidate"], ranking["baseline"], faster)
+    if not passed:
+        raise AssertionError(f"{reason}\n{ranking}")
+    if reason:
+        warnings.warn(f"{reason}\n{ranking}", RuntimeWarning, stacklevel=3)
+    return ranking
 
 
 def assert_faster(candidate: Work, baseline: Work, target: object, **options: Any) -> Ranking[str]:
@@ -172,8 +170,7 @@ def assert_faster(candidate: Work, baseline: Work, target: object, **options: An
     """
     __tracebackhide__ = True
     ranking = compare({"baseline": baseline, "candidate": candidate}, target, **options)
-    _assert_verdict(ranking, ["faster"], "faster than")
-    return ranking
+    return _judged(ranking, faster=True)
 
 
 def assert_not_slower(
@@ -181,13 +178,8 @@ def assert_not_slower(
 ) -> Ranking[str]:
     """Raises AssertionError if `candidate` is shown to be slower by more than the tolerance.
 
-    If noise leaves that open, it warns and passes. The options are those of `compare`.
+    If noise leaves a close call open, it warns and passes. The options are those of `compare`.
     """
     __tracebackhide__ = True
     ranking = compare({"baseline": baseline, "candidate": candidate}, target, **options)
-    _assert_verdict(ranking, ["faster", "same", "undecided"], "no slower than")
-    result = ranking["candidate"]
-    if result.verdict == "undecided" and not result.ratio_high <= 1 + result.tolerance:
-        message = f"the candidate may be slower than the baseline\n{ranking}"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return ranking
+    return _judged(ranking, faster=False)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from gputimer._bench import compare, timer_for
 from gputimer._bench_options import Work, require_callable
 from gputimer._bench_results import BenchResult, FilePath, Layout, Printable, require_measured
-from gputimer.cli._progress import progress_bar
+from gputimer._progress import progress_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ class Sweep(Printable, Sequence[BenchResult]):
 
     @property
     def best(self) -> BenchResult:
-        """The fastest result. Raises if none was measured."""
+        """The fastest of all, so choose one problem size with `where` first. Raises if none ran."""
         point = _point_of(min(self, key=lambda result: (not result.measured, result.ns)))
         # Within a comparison the ranks decide, as they come from samples taken side by side.
         rivals = (result for result in self if _point_of(result) == point)

@@ -1,7 +1,7 @@
 # The policy has no device and no clock, so its objects link without the rest of core.
 set(policy_objects "/(bench/(batching|evidence|options|policy|results|statistics)|failure)\\.cpp")
 gputimer_add_test_program(test_bench statistics.cpp policy.cpp loop.cpp lifetime.cpp layouts.cpp
-                          synthetic.cpp
+                          claims.cpp synthetic.cpp
                           "$<FILTER:$<TARGET_OBJECTS:gputimer_core>,INCLUDE,${policy_objects}>")
 set_source_files_properties(synthetic.cpp PROPERTIES COMPILE_OPTIONS -O2)
 add_dependencies(test_bench gputimer_scripted)

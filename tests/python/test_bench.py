@@ -199,12 +199,20 @@ def test_the_assertions_pass_and_fail_readably():
             check(slow, fast, "cpu", **options)
 
 
-def test_too_little_evidence_fails_a_claim_of_speed_and_warns_of_a_regression():
+def test_too_few_rounds_pass_neither_a_claim_of_speed_nor_a_regression():
     slow, fast = partial(time.sleep, 0.02), partial(sum, range(100))
     with pytest.raises(AssertionError, match="undecided"):
         gputimer.assert_faster(fast, slow, "cpu", samples=2)
-    with pytest.warns(RuntimeWarning, match="may be slower"):
+    with pytest.raises(AssertionError, match="needs more rounds"):
         gputimer.assert_not_slower(slow, fast, "cpu", samples=2)
+
+
+def test_a_pass_with_a_doubt_is_a_warning_at_the_callers_line(monkeypatch):
+    monkeypatch.setattr(gputimer._core, "judge_bench", lambda *_: (True, "may be slower"))
+    work = partial(sum, range(100))
+    with pytest.warns(RuntimeWarning, match=r"(?s)may be slower.*baseline") as caught:
+        gputimer.assert_not_slower(work, work, "cpu", samples=2)
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ module GPUTimer
 export DeviceTimer, GPUTimerError
 export Point, record, record!, adopt!, elapsed, elapsed_ns, timestamp_ns, Stopwatch, start!, stop!
 export @region, region, begin_region, end_region, lap, add_work, report, trace
-export Candidate, bench, compare
+export Candidate, bench, compare, assert_faster, assert_not_slower
 
 include("library.jl")
 
@@ -62,5 +62,6 @@ include("report.jl")
 include("trace.jl")
 include("bench.jl")
 include("measurement.jl")
+include("assertions.jl")
 
 end

@@ -13,6 +13,10 @@ struct Candidate
 end
 
 function Candidate(f, name; setup = nothing, bytes::Real = 0, flops::Real = 0)
+    applicable(f) || throw(ArgumentError(
+        "$(repr(name)) is a $(typeof(f)), which cannot be called without arguments; pass a " *
+        "function such as `() -> kernel(x)`",
+    ))
     return Candidate(f, string(name), setup, bytes, flops)
 end
 

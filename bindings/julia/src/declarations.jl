@@ -50,6 +50,8 @@ const GPT_VERDICT_SAME = Int32(1)
 const GPT_VERDICT_FASTER = Int32(2)
 const GPT_VERDICT_SLOWER = Int32(3)
 const GPT_VERDICT_FAILED = Int32(4)
+const GPT_CLAIM_NOT_SLOWER = Int32(0)
+const GPT_CLAIM_FASTER = Int32(1)
 const GPT_BENCH_AS_TEXT = Int32(0)
 const GPT_BENCH_AS_COMPARISON = Int32(1)
 const GPT_BENCH_AS_TABLE = Int32(2)
@@ -93,6 +95,7 @@ const gpt_status = Int32
 const gpt_cache = Int32
 const gpt_bench_action = Int32
 const gpt_verdict = Int32
+const gpt_bench_claim = Int32
 const gpt_bench_layout = Int32
 const gpt_edge = Int32
 const gpt_ownership = Int32
@@ -173,6 +176,12 @@ struct gpt_bench_result
     backend::Ptr{Cchar}
     device::Ptr{Cchar}
     method::Ptr{Cchar}
+end
+
+struct gpt_bench_ruling
+    size::Csize_t
+    passed::Int32
+    reason::NTuple{256,Cchar}
 end
 
 struct gpt_check_result
@@ -318,6 +327,7 @@ end
 @declare gpt_bench_wait(bench::gpt_bench, timeout_ns::Int64)::gpt_status
 @declare gpt_bench_fail(bench::gpt_bench, reason::Cstring)::gpt_status
 @declare gpt_bench_get_result(bench::gpt_bench, candidate::Csize_t, result::Ptr{gpt_bench_result})::gpt_status
+@declare gpt_bench_judge(candidate::Ptr{gpt_bench_result}, baseline::Ptr{gpt_bench_result}, claim::gpt_bench_claim, ruling::Ptr{gpt_bench_ruling})::gpt_status
 @declare gpt_bench_format(results::Ptr{gpt_bench_result}, count::Csize_t, layout::gpt_bench_layout, buffer::Ptr{Cchar}, capacity::Csize_t, length::Ptr{Csize_t})::gpt_status
 @declare gpt_bench_flag_name(flag::UInt32)::Ptr{Cchar}
 @declare gpt_bench_flag_advice(flag::UInt32)::Ptr{Cchar}

@@ -66,3 +66,15 @@ end
     end
     @test order_of_calls() == order_of_calls()
 end
+
+@testset "a regression test fails on slower or broken work" begin
+    timer, stream = scripted()
+    taking(ns) = () -> advance(stream, ns)
+    usual = taking(100_000)
+    @test assert_faster(timer, taking(90_000), usual; STEADY...)["candidate"].ratio < 1
+    @test assert_not_slower(timer, usual, usual; STEADY...)["candidate"].ratio == 1
+    @test_throws AssertionError assert_faster(timer, usual, usual; STEADY...)
+    @test_throws "times as long" assert_not_slower(timer, taking(110_000), usual; STEADY...)
+    @test_throws "no memory" assert_not_slower(timer, () -> error("no memory"), usual; STEADY...)
+    @test_throws "pass a function" compare(timer, "called" => usual())
+end

@@ -183,6 +183,26 @@ typedef struct {
 GPT_API gpt_status gpt_bench_get_result(gpt_bench bench, size_t candidate,
                                         gpt_bench_result* result);
 
+typedef int32_t gpt_bench_claim;
+enum {
+  /* Fails on GPT_VERDICT_SLOWER. While undecided, it fails if the ratio is 1.5 times what the
+   * tolerance allows or, with too few rounds for a verdict, if any round was slower. */
+  GPT_CLAIM_NOT_SLOWER = 0,
+  GPT_CLAIM_FASTER = 1 /* fails on any verdict but GPT_VERDICT_FASTER */
+};
+
+typedef struct {
+  size_t size;
+  int32_t passed;   /* 1 or 0 */
+  char reason[256]; /* why it failed; after a pass, a doubt worth a warning, or "" */
+} gpt_bench_ruling;
+
+/* For a regression test: whether a candidate's result bears out a claim against `baseline`, the
+ * first result of the same bench. Every claim fails if either failed or showed no work. */
+GPT_API gpt_status gpt_bench_judge(const gpt_bench_result* candidate,
+                                   const gpt_bench_result* baseline, gpt_bench_claim claim,
+                                   gpt_bench_ruling* ruling);
+
 typedef int32_t gpt_bench_layout;
 enum {
   GPT_BENCH_AS_TEXT = 0,       /* each result in a few lines, with its flags in words */

@@ -2,6 +2,7 @@
 #ifndef GPUTIMER_BENCH_HPP
 #define GPUTIMER_BENCH_HPP
 
+#include <cstdio>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -11,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "base.hpp"
+#include "points.hpp"
 
 namespace gputimer {
 
@@ -32,23 +33,6 @@ struct BenchOptions {
   // For a bench that several ranks run together: replaces each value by its maximum over them.
   std::function<void(double* values, size_t count)> reduce;
 };
-
-namespace detail {
-
-// Host work whose only effect is its result would otherwise be optimized away.
-template <class Launch>
-void call_and_keep(Launch& launch) {
-#ifdef __GNUC__
-  if constexpr (!std::is_void_v<decltype(launch())>) {
-    auto&& result = launch();
-    asm volatile("" : : "r"(std::addressof(result)) : "memory");
-    return;
-  }
-#endif
-  static_cast<void>(launch());
-}
-
-}  // namespace detail
 
 // Work to time. `launch` queues it; `setup`, if given, runs untimed before each sample.
 struct Candidate {
@@ -246,6 +230,35 @@ template <class Launch, class = std::invoke_result_t<Launch&>>
 [[nodiscard]] Measurement bench(gpt_timer timer, Launch&& launch,
                                 const BenchOptions& options = {}) {
   return bench(timer, Candidate("bench", std::ref(launch)), options);
+}
+
+// A regression test's failure. Its message ends with the comparison's table.
+struct AssertionFailure : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+namespace detail {
+
+inline Ranking judged(Ranking ranking, gpt_bench_claim claim) {
+  auto ruling = sized<gpt_bench_ruling>();
+  must(gpt_bench_judge(&ranking.back(), &ranking.front(), claim, &ruling));
+  const std::string message = ruling.reason + ('\n' + format(ranking, GPT_BENCH_AS_COMPARISON));
+  if (ruling.passed == 0) throw AssertionFailure(message);
+  if (ruling.reason[0] != '\0') std::fputs(("gputimer: " + message).c_str(), stderr);
+  return ranking;
+}
+
+}  // namespace detail
+
+// Regression tests, by the rules of gpt_bench_judge. A doubt about a pass goes to stderr.
+inline Ranking assert_not_slower(gpt_timer timer, const Candidate& candidate,
+                                 const Candidate& baseline, const BenchOptions& options = {}) {
+  return detail::judged(compare(timer, {baseline, candidate}, options), GPT_CLAIM_NOT_SLOWER);
+}
+
+inline Ranking assert_faster(gpt_timer timer, const Candidate& candidate, const Candidate& baseline,
+                             const BenchOptions& options = {}) {
+  return detail::judged(compare(timer, {baseline, candidate}, options), GPT_CLAIM_FASTER);
 }
 
 }  // namespace gputimer

@@ -2,7 +2,9 @@
 #ifndef GPUTIMER_POINTS_HPP
 #define GPUTIMER_POINTS_HPP
 
+#include <memory>
 #include <optional>
+#include <type_traits>
 
 #include "base.hpp"
 
@@ -69,6 +71,23 @@ class Point : public detail::Owner<gpt_point> {
   return std::chrono::nanoseconds(ns);
 }
 
+namespace detail {
+
+// Host work whose only effect is its result would otherwise be optimized away.
+template <class Launch>
+void call_and_keep(Launch& launch) {
+#ifdef __GNUC__
+  if constexpr (!std::is_void_v<decltype(launch())>) {
+    auto&& result = launch();
+    asm volatile("" : : "r"(std::addressof(result)) : "memory");
+    return;
+  }
+#endif
+  static_cast<void>(launch());
+}
+
+}  // namespace detail
+
 // A pair of points, for one thread at a time. Reading it while it runs is an error.
 class Stopwatch {
  public:
@@ -89,7 +108,7 @@ class Stopwatch {
   template <class Function>
   [[nodiscard]] std::chrono::nanoseconds time(Function&& work) {
     start();
-    std::forward<Function>(work)();
+    detail::call_and_keep(work);
     stop();
     return elapsed();
   }

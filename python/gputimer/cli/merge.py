@@ -3,7 +3,7 @@
 import argparse
 
 import gputimer
-from gputimer.cli._progress import progress_bar
+from gputimer._progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 import gputimer
-from gputimer.cli._progress import progress_bar
+from gputimer._progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

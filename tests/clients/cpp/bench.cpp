@@ -89,6 +89,7 @@ TEST_CASE("host work that only returns a value is not optimized away") {
   const auto sum = [&] { return std::accumulate(values.begin(), values.end(), 0.0); };
   // Each addition waits for the one before, and no processor does ten in a nanosecond.
   CHECK(bench(Timer("cpu"), sum, steady()).time() > 10us);
+  CHECK(Timer("cpu").time(sum) > 10us);
 }
 
 TEST_CASE_METHOD(Scripted, "zero is a seed and a tolerance like any other") {
@@ -110,4 +111,16 @@ TEST_CASE_METHOD(Scripted, "zero is a seed and a tolerance like any other") {
   };
   const std::string first = order_of_calls();
   CHECK(order_of_calls() == first);
+}
+
+TEST_CASE_METHOD(Scripted, "a regression test fails on slower or broken work") {
+  const Candidate fast("fast", [&] { stream.advance(100'000); });
+  const Candidate same("same", [&] { stream.advance(100'000); });
+  const Candidate slow("slow", [&] { stream.advance(110'000); });
+  const Candidate broken("broken", [] { throw std::runtime_error("no memory"); });
+  CHECK(assert_faster(timer, fast, slow, steady())["fast"].ratio < 1);
+  CHECK(assert_not_slower(timer, same, fast, steady())["same"].ratio == 1);
+  CHECK_THROWS_AS(assert_faster(timer, same, fast, steady()), AssertionFailure);
+  CHECK_THROWS_AS(assert_not_slower(timer, slow, fast, steady()), AssertionFailure);
+  CHECK_THROWS_AS(assert_not_slower(timer, broken, fast, steady()), AssertionFailure);
 }

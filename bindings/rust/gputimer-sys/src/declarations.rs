@@ -52,6 +52,8 @@ pub const GPT_VERDICT_SAME: i32 = 1;
 pub const GPT_VERDICT_FASTER: i32 = 2;
 pub const GPT_VERDICT_SLOWER: i32 = 3;
 pub const GPT_VERDICT_FAILED: i32 = 4;
+pub const GPT_CLAIM_NOT_SLOWER: i32 = 0;
+pub const GPT_CLAIM_FASTER: i32 = 1;
 pub const GPT_BENCH_AS_TEXT: i32 = 0;
 pub const GPT_BENCH_AS_COMPARISON: i32 = 1;
 pub const GPT_BENCH_AS_TABLE: i32 = 2;
@@ -95,6 +97,7 @@ pub type gpt_status = i32;
 pub type gpt_cache = i32;
 pub type gpt_bench_action = i32;
 pub type gpt_verdict = i32;
+pub type gpt_bench_claim = i32;
 pub type gpt_bench_layout = i32;
 pub type gpt_edge = i32;
 pub type gpt_ownership = i32;
@@ -167,6 +170,14 @@ pub struct gpt_bench_result {
     pub backend: *const c_char,
     pub device: *const c_char,
     pub method: *const c_char,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct gpt_bench_ruling {
+    pub size: usize,
+    pub passed: i32,
+    pub reason: [c_char; 256],
 }
 
 #[repr(C)]
@@ -357,6 +368,7 @@ extern "C" {
     pub fn gpt_bench_wait(bench: gpt_bench, timeout_ns: i64) -> gpt_status;
     pub fn gpt_bench_fail(bench: gpt_bench, reason: *const c_char) -> gpt_status;
     pub fn gpt_bench_get_result(bench: gpt_bench, candidate: usize, result: *mut gpt_bench_result) -> gpt_status;
+    pub fn gpt_bench_judge(candidate: *const gpt_bench_result, baseline: *const gpt_bench_result, claim: gpt_bench_claim, ruling: *mut gpt_bench_ruling) -> gpt_status;
     pub fn gpt_bench_format(results: *const gpt_bench_result, count: usize, layout: gpt_bench_layout, buffer: *mut c_char, capacity: usize, length: *mut usize) -> gpt_status;
     pub fn gpt_bench_flag_name(flag: u32) -> *const c_char;
     pub fn gpt_bench_flag_advice(flag: u32) -> *const c_char;

@@ -5,6 +5,7 @@ use std::{fmt, slice};
 use crate::error::check;
 use crate::ffi::{self, sized};
 use crate::measurement::Handle;
+use crate::outcome::{succeeded, Outcome};
 use crate::{sys, Error, ErrorKind, Measurement, Ranking, Result, Timer};
 
 /// Whether a sample finds its data in the cache.
@@ -15,30 +16,6 @@ pub enum Cache {
     Cold = sys::GPT_CACHE_COLD,
     /// It is left alone: the default on the CPU.
     Warm = sys::GPT_CACHE_WARM,
-}
-
-/// What a launch may return: `()`, or a `Result`, whose error fails the candidate. Nothing else is
-/// accepted, so that a launch that failed cannot pass for a fast one.
-#[diagnostic::on_unimplemented(
-    message = "a launch returns `()` or a `Result`, not `{Self}`",
-    note = "to keep CPU work from being optimized away, write `{{ black_box(work()); }}`"
-)]
-pub trait Outcome {
-    /// Why the launch failed, if it did.
-    fn failure(self) -> Option<String>;
-}
-
-impl Outcome for () {
-    #[inline]
-    fn failure(self) -> Option<String> {
-        None
-    }
-}
-
-impl<T, E: fmt::Display> Outcome for std::result::Result<T, E> {
-    fn failure(self) -> Option<String> {
-        std::hint::black_box(self).err().map(|error| error.to_string())
-    }
 }
 
 /// Work to time.
@@ -213,6 +190,32 @@ impl<'a> Bench<'a> {
         }
     }
 
+    /// A regression test, by the rules of `gpt_bench_judge`. A doubt about a pass goes to stderr.
+    ///
+    /// # Panics
+    /// If `candidate` is slower than `baseline`, or if either fails or shows no work.
+    #[track_caller]
+    pub fn assert_not_slower<'c>(
+        self,
+        candidate: Candidate<'c>,
+        baseline: Candidate<'c>,
+    ) -> Result<Ranking> {
+        judged(self.compare([baseline, candidate])?, sys::GPT_CLAIM_NOT_SLOWER)
+    }
+
+    /// The same for a claim of speed.
+    ///
+    /// # Panics
+    /// Unless `candidate` is shown to be faster than `baseline`.
+    #[track_caller]
+    pub fn assert_faster<'c>(
+        self,
+        candidate: Candidate<'c>,
+        baseline: Candidate<'c>,
+    ) -> Result<Ranking> {
+        judged(self.compare([baseline, candidate])?, sys::GPT_CLAIM_FASTER)
+    }
+
     fn create(&self, candidates: &[Candidate<'_>]) -> Result<Handle> {
         let mut options = self.options;
         if options.batch == 0 && candidates.iter().any(|candidate| candidate.setup.is_some()) {
@@ -228,10 +231,20 @@ impl<'a> Bench<'a> {
     }
 }
 
+#[track_caller]
+fn judged(ranking: Ranking, claim: sys::gpt_bench_claim) -> Result<Ranking> {
+    let (baseline, candidate) = (ranking[0].as_raw(), ranking[1].as_raw());
+    let mut ruling = sized!(gpt_bench_ruling);
+    check(unsafe { sys::gpt_bench_judge(candidate, baseline, claim, &mut ruling) })?;
+    let reason = ffi::inline_text(&ruling.reason);
+    assert!(ruling.passed != 0, "{reason}\n{ranking}");
+    if !reason.is_empty() {
+        eprintln!("gputimer: {reason}\n{ranking}");
+    }
+    Ok(ranking)
+}
+
 fn take_sample(handle: &Handle, candidate: &mut Candidate<'_>, calls: u32) -> Result<()> {
-    let succeeded = |failure: Option<String>| {
-        failure.map_or(Ok(()), |reason| Err(Error::new(ErrorKind::WorkFailed, reason)))
-    };
     succeeded(candidate.setup.as_mut().and_then(|setup| setup()))?;
     check(unsafe { sys::gpt_bench_start(handle.0) })?;
     succeeded((candidate.run)(calls))?;

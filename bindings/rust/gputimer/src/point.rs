@@ -3,6 +3,7 @@ use std::ptr;
 use std::time::Duration;
 
 use crate::error::{check, ready};
+use crate::outcome::{succeeded, Outcome};
 use crate::{ffi, sys, Error, ErrorKind, Result, Timer};
 
 /// The host clock that a [`Timestamp`] is on.
@@ -215,10 +216,10 @@ impl Stopwatch {
         self.stop.try_duration_since(&self.start)
     }
 
-    /// Starts, calls `work`, stops and waits.
-    pub fn time(&mut self, work: impl FnOnce()) -> Result<Duration> {
+    /// Starts, calls `work`, stops and waits. An error from `work` is [`ErrorKind::WorkFailed`].
+    pub fn time<O: Outcome>(&mut self, work: impl FnOnce() -> O) -> Result<Duration> {
         self.start()?;
-        work();
+        succeeded(work().failure())?;
         self.stop()?;
         self.elapsed()
     }

@@ -4,7 +4,7 @@ use std::ptr;
 use std::time::Duration;
 
 use crate::error::check;
-use crate::{ffi, sys, Point, Result, Stopwatch};
+use crate::{ffi, sys, Outcome, Point, Result, Stopwatch};
 
 /// A device and its default stream. Any thread may use it.
 ///
@@ -69,7 +69,7 @@ impl Timer {
     }
 
     /// The device time of what `work` queues. Waits for it.
-    pub fn time(&self, work: impl FnOnce()) -> Result<Duration> {
+    pub fn time<O: Outcome>(&self, work: impl FnOnce() -> O) -> Result<Duration> {
         Stopwatch::new(self)?.time(work)
     }
 

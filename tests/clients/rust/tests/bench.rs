@@ -106,3 +106,19 @@ fn zero_is_a_seed_and_a_tolerance_like_any_other() -> Result<()> {
     assert_eq!(order_of_calls()?, order_of_calls()?);
     Ok(())
 }
+
+#[test]
+fn a_regression_test_fails_on_slower_or_broken_work() -> Result<()> {
+    let (timer, stream) = scripted();
+    let stream = &stream;
+    let taking = |ns| Candidate::new(format!("{ns} ns"), move || stream.advance(ns));
+    let same = || Candidate::new("same", || stream.advance(100_000));
+    let panics = |test: &dyn Fn() -> Result<Ranking>| catch_unwind(AssertUnwindSafe(test)).is_err();
+    steady(&timer).assert_faster(taking(90_000), same())?;
+    steady(&timer).assert_not_slower(taking(100_000), same())?;
+    assert!(panics(&|| steady(&timer).assert_faster(taking(100_000), same())));
+    assert!(panics(&|| steady(&timer).assert_not_slower(taking(110_000), same())));
+    let broken = || Candidate::new("broken", || Err::<(), _>("no memory"));
+    assert!(panics(&|| steady(&timer).assert_not_slower(broken(), same())));
+    Ok(())
+}

@@ -103,3 +103,10 @@ const _: fn() = || {
     shared::<(Timer, Point, Stopwatch, Region, RegionOptions, Report, Row, Trace)>();
     shared::<(Measurement, Ranking, Error)>();
 };
+
+#[test]
+fn work_that_fails_has_no_time() -> Result<()> {
+    let failed = Timer::new("cpu")?.time(|| Err::<(), _>("no memory"));
+    assert_eq!(failed.unwrap_err().kind(), ErrorKind::WorkFailed);
+    Ok(())
+}
