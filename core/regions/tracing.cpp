@@ -9,13 +9,15 @@ namespace {
 
 using trace::Event;
 
+// The arrow from a launch to its work on the device.
+enum class Link : uint8_t { none, leaves, arrives };
+
 struct Slice {
   const char* category;
   uint32_t thread;
   trace::Span span;
   bool nests;
-  // "flow_out", "flow_in" or null.
-  const char* link;
+  Link link;
 };
 
 // A slice that does not nest becomes a pair of asynchronous events, which get a track of their own.
@@ -30,7 +32,7 @@ void append_slice(std::string& out, uint32_t process, const Ended& region, const
   };
   Event event = start(slice.nests ? 'X' : 'b', slice.span.begin_ns);
   if (slice.nests) event.time("dur", slice.span.end_ns - slice.span.begin_ns);
-  if (slice.link) event.flow(slice.link, region.id);
+  if (slice.link != Link::none) event.flow(slice.link == Link::arrives, region.id);
   add_arguments(event);
   event.close();
   if (!slice.nests) start('e', slice.span.end_ns).close();
@@ -112,7 +114,7 @@ void Tracing::write_host_slice(const Ended& region, bool measured) noexcept {
                       region.thread,
                       {region.begin_ns, region.end_ns},
                       region.nests,
-                      measured ? nullptr : "flow_out"};
+                      measured ? Link::none : Link::leaves};
     append_slice(text_, process_, region, slice, [&](Event& event) {
       if (measured) add_measurement(event, region, region.end_ns - region.begin_ns);
     });
@@ -131,7 +133,7 @@ void Tracing::write_device_slice(const Ended& region, int64_t ns, const MarkRef&
     trace::Span span{begin_ns, begin_ns + ns};
     const bool nests =
         region.nests && end && track.fit(span, error_ns, region.begin_ns, region.below);
-    append_slice(text_, process_, region, {"device", track.id(), span, nests, "flow_in"},
+    append_slice(text_, process_, region, {"device", track.id(), span, nests, Link::arrives},
                  [&](Event& event) {
                    add_measurement(event, region, ns);
                    event.number("host_ns", region.end_ns - region.begin_ns);

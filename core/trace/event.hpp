@@ -1,6 +1,7 @@
 // Writes one event of the Chrome trace format.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "core/format/json.hpp"
@@ -29,6 +30,24 @@ inline std::string& append_id(std::string& out, uint64_t id) {
   return (out += "\"0x").append(digits, end - digits) += '"';
 }
 
+// A member's name with its punctuation, so that writing it is one copy.
+class Key {
+ public:
+  template <size_t Size>
+  consteval Key(const char (&name)[Size]) : size_(Size + 3) {
+    std::copy_n(name, Size - 1, text_ + 2);
+    std::copy_n("\":", 2, text_ + Size + 1);
+  }
+
+  [[nodiscard]] std::string_view text(bool is_first) const noexcept {
+    return is_first ? std::string_view(text_ + 1, size_ - 1) : std::string_view(text_, size_);
+  }
+
+ private:
+  char text_[24] = {',', '"'};
+  size_t size_;
+};
+
 class Event {
  public:
   Event(std::string& out, char phase, std::string_view name, uint32_t process, uint32_t thread)
@@ -39,17 +58,17 @@ class Event {
   }
 
   template <class Number>
-  Event& number(std::string_view name, Number value) {
+  Event& number(const Key& name, Number value) {
     format::append_json_number(key(name), value);
     return *this;
   }
 
-  Event& text(std::string_view name, std::string_view value) {
+  Event& text(const Key& name, std::string_view value) {
     format::append_json_string(key(name), value);
     return *this;
   }
 
-  Event& time(std::string_view name, int64_t ns) {
+  Event& time(const Key& name, int64_t ns) {
     append_microseconds(key(name), ns);
     return *this;
   }
@@ -60,10 +79,10 @@ class Event {
     return *this;
   }
 
-  // An arrow between the two events with this id. `end` is "flow_out" or "flow_in".
-  Event& flow(std::string_view end, uint64_t id) {
+  // An arrow between the two events with this id.
+  Event& flow(bool arrives, uint64_t id) {
     append_id(key("bind_id"), id);
-    key(end) += "true";
+    (arrives ? key("flow_in") : key("flow_out")) += "true";
     return *this;
   }
 
@@ -77,10 +96,7 @@ class Event {
   void close() { out_ += in_arguments_ ? "}}" : "}"; }
 
  private:
-  std::string& key(std::string_view name) {
-    if (out_.back() != '{') out_ += ',';
-    return ((out_ += '"') += name) += "\":";
-  }
+  std::string& key(const Key& name) { return out_ += name.text(out_.back() == '{'); }
 
   std::string& out_;
   bool in_arguments_ = false;
