@@ -53,6 +53,19 @@ VULKAN_CASE("42 ms does not read as minus two hours when the counter wraps") {
   CHECK(elapsed_ns(stop, start) == -elapsed_ns(start, stop));
 }
 
+VULKAN_CASE("a query that is available with a zero has not been written yet") {
+  const Timer timer("vulkan", &target);
+  const Point start(timer);
+  const Point stop(timer);
+  const Bracket first = run_timed(gpu, holding(gpu, start));
+  REQUIRE(gpt_query(start) == GPT_OK);
+  const Bracket second = run_timed(gpu, holding(gpu, stop));
+  shim.gives_zeros = true;
+  CHECK(gpt_query(stop) == GPT_NOT_READY);
+  shim.gives_zeros = false;
+  require_interval(elapsed_ns(start, stop), first, second);
+}
+
 VULKAN_CASE("timestamps stay on the host's timeline across a wrap") {
   shim.period_ns = 52.0833F;
   shim.valid_bits = 36;

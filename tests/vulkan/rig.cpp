@@ -19,7 +19,7 @@ class VulkanRig final : public Rig {
 
   void* stream(Lane lane) override {
     gpt_vulkan_target& target = lane == Lane::foreign ? foreign_target_ : target_;
-    target = gpu_of(lane)->target();
+    target = Shim::wrap(gpu_of(lane)->target());
     return &target;
   }
 
@@ -42,7 +42,7 @@ class VulkanRig final : public Rig {
       for (const int64_t end_ns = gpt_now_ns() + ns; gpt_now_ns() < end_ns;) {
         Gpu::begin(commands);
         gpu_of(lane)->dispatch(commands, 8);
-        gpu_of(lane).run(commands);
+        run(lane, commands);
       }
     });
   }
@@ -62,14 +62,20 @@ class VulkanRig final : public Rig {
   gpt_status in_commands(Lane lane, const std::function<gpt_status(void*)>& call) {
     VkCommandBuffer commands = gpu_of(lane).begin();
     const gpt_status status = call(commands);
-    queue(lane, [=, this] { gpu_of(lane).run(commands); });
+    queue(lane, [=, this] { run(lane, commands); });
     return status;
+  }
+
+  void run(Lane lane, VkCommandBuffer commands) {
+    const std::lock_guard guard(shim_.queue_mutex);
+    gpu_of(lane).run(commands);
   }
 
   void queue(Lane lane, std::function<void()> submit) {
     lane == held_lane_ ? held_.push_back(std::move(submit)) : submit();
   }
 
+  Shim shim_;
   const CheckedGpu gpu_;
   std::optional<CheckedGpu> foreign_gpu_;
   gpt_vulkan_target target_{};

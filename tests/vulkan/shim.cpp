@@ -60,12 +60,14 @@ VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t
                      void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
   ++shim->reads;
   if (fails()) return shim->failure;
+  const std::lock_guard guard(shim->queue_mutex);
   const VkResult result =
       vkGetQueryPoolResults(device, pool, first, count, size, data, stride, flags);
   for (uint32_t query = 0; query < count; ++query) {
     uint64_t* const reading = static_cast<uint64_t*>(data) + query * stride / sizeof(uint64_t);
     if (query >= shim->first_late_query) reading[1] = 0;
     if (reading[1]) convert(reading[0]);
+    if (shim->gives_zeros) reading[0] = 0;
   }
   return result;
 }

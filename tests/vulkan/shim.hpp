@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -26,10 +27,15 @@ struct Shim {
   std::set<std::string> hidden_calls;
   // Of the queries in one read, those from this index on look as if they were still to come.
   uint32_t first_late_query = UINT32_MAX;
+  bool gives_zeros = false;
 
   // The call of this number fails, counting look-ups and every call that can fail, from 1.
   int failing_call = 0;
   VkResult failure = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+
+  // lavapipe reads a query through its queue, so a test whose threads read and submit at once holds
+  // this while it submits.
+  std::mutex queue_mutex;
 
   std::atomic<int> calls{0};
   std::atomic<int> reads{0};

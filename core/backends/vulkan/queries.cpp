@@ -203,7 +203,8 @@ Result Queries::read(QueryRun& run) noexcept {
   bool overwritten = false;
   for (uint32_t slot = begin; slot < end; ++slot) {
     const Reading& reading = readings[(slot - begin) * views_];
-    if (!reading.available) continue;
+    // lavapipe calls a query available, with a zero, while its queue is still writing it.
+    if (!reading.available || reading.ticks == 0) continue;
     const uint32_t bit = 1U << slot;
     if (run.written_bits & bit) overwritten |= run.ticks[slot] != reading.ticks;
     run.written_bits |= bit;
