@@ -29,7 +29,9 @@ std::string objection_to(gpt_bench_claim claim, const gpt_bench_result& candidat
   if (candidate.verdict == GPT_VERDICT_FASTER) return "";
   if (claim == GPT_CLAIM_NOT_SLOWER && candidate.verdict != GPT_VERDICT_SLOWER) {
     // The worse a regression, the fewer rounds fit in the time, so too few must not pass for noise.
-    if (has_interval ? candidate.ratio <= wide_gap * most : candidate.ratio_high <= most) return "";
+    // Without an interval, `ratio_low` is the best round's.
+    if (candidate.ratio <= wide_gap * most && (has_interval || candidate.ratio_low <= most))
+      return "";
   }
   return std::string("the candidate should be ") +
          (claim == GPT_CLAIM_FASTER ? "faster" : "no slower") + " than the baseline, but takes " +
@@ -45,11 +47,13 @@ gpt_bench_ruling judge(const gpt_bench_result& candidate, const gpt_bench_result
   if (claim != GPT_CLAIM_NOT_SLOWER && claim != GPT_CLAIM_FASTER) {
     fail(GPT_ERROR_INVALID_ARGUMENT, "`claim` is %d; pass a GPT_CLAIM_ constant", claim);
   }
-  if (candidate.ratio_low == 1 && candidate.ratio_high == 1 && baseline.ratio_low != 1) {
+  if (is_baseline(candidate) || !(is_baseline(baseline) || baseline.sample_count == 0)) {
     fail(GPT_ERROR_INVALID_ARGUMENT,
-         "`candidate` is the bench's first result; pass that as `baseline`, after the candidate");
+         "`candidate` was not compared with `baseline`; add both to one bench, and pass its first "
+         "result as `baseline`");
   }
-  if (std::isnan(candidate.ratio) || ((candidate.flags | baseline.flags) & GPT_BENCH_NO_WORK)) {
+  if (std::isnan(candidate.ratio) || baseline.sample_count == 0 ||
+      ((candidate.flags | baseline.flags) & GPT_BENCH_NO_WORK)) {
     return ruling(false,
                   "the candidate could not be compared with the baseline, as one of them failed "
                   "or showed no work");

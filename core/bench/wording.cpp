@@ -168,10 +168,9 @@ std::string as_table(ResultList results, bool with_verdicts) {
   }
   uint32_t flags = 0;
   for (const gpt_bench_result& result : results) {
-    // Several comparisons may follow each other, and only a baseline's ratio is exact.
-    const bool is_baseline = result.ratio_low == 1 && result.ratio_high == 1;
-    const bool has_ratio = with_verdicts && !is_baseline;
-    const char* verdict = with_verdicts && is_baseline ? "baseline" : "";
+    // Several comparisons may follow each other.
+    const bool has_ratio = with_verdicts && !is_baseline(result);
+    const char* verdict = with_verdicts && is_baseline(result) ? "baseline" : "";
     if (has_ratio || failed(result)) verdict = verdict_name(result.verdict);
     rows.push_back({result.name, time_of(result.ns), interval_of(result), throughput_of(result),
                     host_time_of(result), has_ratio ? ratio_of(result.ratio) : "",

@@ -22,6 +22,11 @@ const char* cache_name(gpt_cache cache) noexcept;
 // The names of those that are set, with commas between.
 std::string flag_names(uint32_t flags);
 
+// Only the first result of a bench has an exact ratio.
+inline bool is_baseline(const gpt_bench_result& result) noexcept {
+  return result.ratio_low == 1 && result.ratio_high == 1;
+}
+
 using ResultList = std::span<const gpt_bench_result>;
 
 std::string as_text(ResultList results);

@@ -53,6 +53,7 @@ TEST_CASE("an open verdict excuses a close call, and not a wide gap or too few r
   CHECK(ruling_on(result_of(undecided, 0.9, 1.1, 1.2)) == "warns");
   CHECK(ruling_on(result_of(undecided, 0.9, 2, 2.1)) == "fails");
   CHECK(ruling_on(result_of(undecided, 1.09, 1.1, 1.11, 7)) == "fails");
+  CHECK(ruling_on(result_of(undecided, 0.98, 1, 1.03, 7)) == "warns");
   CHECK(ruling_on(result_of(undecided, 0.5, 0.6, 0.7, 7)) == "passes");
 }
 
@@ -72,13 +73,15 @@ TEST_CASE("a pass warns of a launch that has become the slow part") {
   CHECK(ruling_on(result) == "warns");
 }
 
-TEST_CASE("a claim with its results swapped, or of no known kind, is refused") {
+TEST_CASE("a claim on results that were not compared, or of no known kind, is refused") {
   const gpt_bench_result first = result_of(GPT_VERDICT_SAME, 1, 1, 1);
   const gpt_bench_result slower = result_of(GPT_VERDICT_SLOWER, 2, 2.1, 2.2);
   gpt_bench_ruling ruling{};
   ruling.size = sizeof ruling;
   constexpr gpt_status invalid = GPT_ERROR_INVALID_ARGUMENT;
   REQUIRE_ERROR(gpt_bench_judge(&first, &slower, GPT_CLAIM_NOT_SLOWER, &ruling), invalid, "first");
+  REQUIRE_ERROR(gpt_bench_judge(&first, &first, GPT_CLAIM_NOT_SLOWER, &ruling), invalid, "one");
+  REQUIRE_ERROR(gpt_bench_judge(&slower, &slower, GPT_CLAIM_NOT_SLOWER, &ruling), invalid, "one");
   REQUIRE_ERROR(gpt_bench_judge(&slower, &first, 7, &ruling), invalid, "`claim`");
   REQUIRE_ERROR(gpt_bench_judge(&slower, nullptr, 0, &ruling), invalid, "`baseline`");
 }

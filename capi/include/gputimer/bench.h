@@ -186,7 +186,7 @@ GPT_API gpt_status gpt_bench_get_result(gpt_bench bench, size_t candidate,
 typedef int32_t gpt_bench_claim;
 enum {
   /* Fails on GPT_VERDICT_SLOWER. While undecided, it fails if the ratio is 1.5 times what the
-   * tolerance allows or, with too few rounds for a verdict, if any round was slower. */
+   * tolerance allows or, with too few rounds for a verdict, if every round was slower. */
   GPT_CLAIM_NOT_SLOWER = 0,
   GPT_CLAIM_FASTER = 1 /* fails on any verdict but GPT_VERDICT_FASTER */
 };
