@@ -2,6 +2,7 @@
 // must be spared too.
 #include "core/report/file_kind.hpp"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "core/failure.hpp"
@@ -12,13 +13,13 @@
 namespace gpt {
 namespace {
 
-// Both are empty unless the path is a regular file that begins with `bracket`.
+// Both are empty unless the path is a regular file.
 struct Ends {
   std::string head;
   std::string tail;
 };
 
-Ends ends_of(const std::string& path, char bracket) {
+Ends ends_of(const std::string& path) {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(native_path(path), absent)) return {};
   const File file(os::open_file(native_path(path), "rb"));
@@ -31,12 +32,16 @@ Ends ends_of(const std::string& path, char bracket) {
     return piece;
   };
   const std::string head = read_piece();
-  const size_t first = head.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  if (first == head.npos || head[first] != bracket) return {};
   return {head, std::fseek(file.get(), -end_bytes, SEEK_END) == 0 ? read_piece() : head};
 }
 
-bool has(const std::string& text, const char* part) { return text.find(part) != text.npos; }
+// A region may have a marker for its name, but the file's own comes before any name.
+size_t report_marker_in(const std::string& head) { return head.find(R"("gputimer-report")"); }
+
+size_t trace_marker_in(const std::string& head) {
+  // Either will do, as the other's line may be the damaged one.
+  return std::min(head.find(R"("gputimer_trace")"), head.find(R"("gputimer_path")"));
+}
 
 [[noreturn]] void refuse(const std::string& path, const char* what) {
   fail(GPT_ERROR_INVALID_ARGUMENT, "the output %s is %s; choose another output, or remove it",
@@ -46,15 +51,15 @@ bool has(const std::string& text, const char* part) { return text.find(part) != 
 }  // namespace
 
 void spare_recorded_trace(const std::string& path) {
-  const auto [head, tail] = ends_of(path, '[');
-  // Either will do, as the other's line may be the damaged one.
-  const bool is_trace = has(head, R"("gputimer_trace")") || has(head, R"("gputimer_path")");
-  const bool is_merged = has(tail, R"({"ph":"M","name":"gputimer_alignment")");
+  const auto [head, tail] = ends_of(path);
+  const bool is_trace = trace_marker_in(head) < report_marker_in(head);
+  const bool is_merged = tail.find(R"({"ph":"M","name":"gputimer_alignment")") != tail.npos;
   if (is_trace && !is_merged) refuse(path, "a trace that a program recorded");
 }
 
 void spare_saved_report(const std::string& path) {
-  if (has(ends_of(path, '{').head, R"("gputimer-report")")) refuse(path, "a saved report");
+  const std::string head = ends_of(path).head;
+  if (report_marker_in(head) < trace_marker_in(head)) refuse(path, "a saved report");
 }
 
 }  // namespace gpt

@@ -117,8 +117,12 @@ std::string rows_ruled_by_one_call(const Report& report) {
     const Stats& stats = report[index].stats;
     if (stats.count < fewest_calls || stats.max_ns < shortest_ns) continue;
     if (stats.max_ns <= stats.total_ns / 2) continue;
-    // The innermost is the one to name.
-    if (!ruled.empty() && ruled.back() == report[index].parent) ruled.pop_back();
+    // A child that holds most of its parent's long call is the one to name.
+    const Report::Index parent = report[index].parent;
+    if (!ruled.empty() && ruled.back() == parent &&
+        stats.max_ns > report[parent].stats.max_ns / 2) {
+      ruled.pop_back();
+    }
     ruled.push_back(index);
   }
   std::string names;

@@ -6,6 +6,7 @@
 
 #include "core/format/text.hpp"
 #include "core/platform/os.hpp"
+#include "core/report/file_kind.hpp"
 #include "core/report/files.hpp"
 #include "core/spin_lock.hpp"
 #include "core/trace/event.hpp"
@@ -218,6 +219,7 @@ std::string with_infix(std::string path, const std::string& infix) {
 
 void start(std::string_view pattern) {
   const std::string path = expand_path(pattern);
+  spare_saved_report(path);
   const std::lock_guard guard(lock);
   environment_read = true;
   if (current && !current->from_environment) {

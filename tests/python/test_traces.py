@@ -291,7 +291,7 @@ def test_a_forgotten_output_name_does_not_cost_a_rank_its_trace(tmp_path, capfd)
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('"version": 1', '"version": 99'), ('"ph": "X"', "\0"), ('"gputimer_trace"', "\0")],
+    [('"version": 1', '"version": 99'), ('"ph": "X"', "\0"), ('"gputimer_trace"', "\0"), ("[", "")],
 )
 def test_a_merge_spares_a_recorded_trace_that_it_cannot_read(tmp_path, old, new):
     source, output = two_hosts(tmp_path, barrier=False)
@@ -313,6 +313,8 @@ def test_a_report_and_a_trace_do_not_replace_each_other(tmp_path):
         timer.report().save(trace)
     with pytest.raises(ValueError, match="a saved report"):
         gputimer.merge_traces([trace], saved)
+    with pytest.raises(ValueError, match="a saved report"), gputimer.trace(saved):
+        pass
     assert len(events_of(trace, ph="X")) == len(gputimer.Report.load(saved).rows()) == 1
 
 
