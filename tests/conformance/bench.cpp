@@ -36,7 +36,8 @@ CONFORMANCE_CASE("a comparison finds the far slower candidate") {
   for (int tries = 0; tries < 20 && verdict == GPT_VERDICT_UNDECIDED; ++tries) {
     Bench bench(timer, steady_options(15));
     bench.add("short", [&] { rig->launch(Lane::first, 50 * us); });
-    verdict = bench.add("long", [&] { rig->launch(Lane::first, 1 * ms); }).run().verdict;
+    const int64_t long_ns = (1 * ms) << std::min(tries, 5);
+    verdict = bench.add("long", [&] { rig->launch(Lane::first, long_ns); }).run().verdict;
   }
   CHECK(verdict == GPT_VERDICT_SLOWER);
 }

@@ -35,7 +35,7 @@ def test_a_result_says_how_it_was_measured(queue, spin):
     assert result.device == queue.device.name
     assert result.bytes_per_second == pytest.approx(1e6 / result.seconds)
     assert result.flops_per_second == pytest.approx(2e6 / result.seconds)
-    assert result.ms == result.us / 1e3
+    assert (result.us, result.ms) == (result.ns / 1e3, result.ns / 1e6)
     assert "9 samples on" in str(result)
 
 
