@@ -72,7 +72,6 @@ VULKAN_CASE("points work in a secondary command buffer") {
 
 VULKAN_CASE("threads record their own command buffers with one timer") {
   const Timer timer("vulkan", &target);
-  std::mutex queue_mutex;
   std::atomic<int> failures{0};
   const auto work = [&] {
     const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
@@ -89,13 +88,14 @@ VULKAN_CASE("threads record their own command buffers with one timer") {
       must(vkResetCommandPool(gpu->device, buffer.commandPool, 0));
       Gpu::begin(commands);
       for (gpt_point point : points) failures += gpt_record_on(point, commands) != GPT_OK;
-      // lavapipe uses its queue to read a query, so reads are under the lock too.
-      const std::lock_guard guard(queue_mutex);
+      std::unique_lock guard(shim.queue_mutex);
       const int64_t before_ns = gpt_now_ns();
       gpu.run(commands);
+      const int64_t run_ns = gpt_now_ns() - before_ns;
+      guard.unlock();
       int64_t ns = -1;
       gpt_elapsed_ns(points[0], points[1], &ns);
-      failures += ns < 0 || ns > gpt_now_ns() - before_ns;
+      failures += ns < 0 || ns > run_ns;
     }
     for (gpt_point point : points) gpt_point_destroy(point);
     vkDestroyCommandPool(gpu->device, buffer.commandPool, nullptr);
