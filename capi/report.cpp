@@ -164,7 +164,7 @@ gpt_status gpt_report_save(gpt_report report, gpt_format format, const char* pat
     const std::shared_ptr<OwnedReport> owned = reports.get(report.id);
     const std::string& text = owned->text(format);
     const std::string target = expand_path(&required(path, "path"));
-    spare_recorded_trace(target);
+    require_replaceable(target, FileKind::saved_report);
     Replacement file(target);
     file.write(text);
     file.commit();

@@ -35,31 +35,26 @@ Ends ends_of(const std::string& path) {
   return {head, std::fseek(file.get(), -end_bytes, SEEK_END) == 0 ? read_piece() : head};
 }
 
-// A region may have a marker for its name, but the file's own comes before any name.
-size_t report_marker_in(const std::string& head) { return head.find(R"("gputimer-report")"); }
-
-size_t trace_marker_in(const std::string& head) {
+FileKind kind_at(const std::string& path) {
+  const auto [head, tail] = ends_of(path);
+  // A region may have a marker for its name, but the file's own comes before any name.
+  const size_t report_marker = head.find(R"("gputimer-report")");
   // Either will do, as the other's line may be the damaged one.
-  return std::min(head.find(R"("gputimer_trace")"), head.find(R"("gputimer_path")"));
-}
-
-[[noreturn]] void refuse(const std::string& path, const char* what) {
-  fail(GPT_ERROR_INVALID_ARGUMENT, "the output %s is %s; choose another output, or remove it",
-       format::printable(path).c_str(), what);
+  const size_t trace_marker =
+      std::min(head.find(R"("gputimer_trace")"), head.find(R"("gputimer_path")"));
+  if (report_marker < trace_marker) return FileKind::saved_report;
+  const bool is_merged = tail.find(R"({"ph":"M","name":"gputimer_alignment")") != tail.npos;
+  return trace_marker != head.npos && !is_merged ? FileKind::recorded_trace : FileKind::other;
 }
 
 }  // namespace
 
-void spare_recorded_trace(const std::string& path) {
-  const auto [head, tail] = ends_of(path);
-  const bool is_trace = trace_marker_in(head) < report_marker_in(head);
-  const bool is_merged = tail.find(R"({"ph":"M","name":"gputimer_alignment")") != tail.npos;
-  if (is_trace && !is_merged) refuse(path, "a trace that a program recorded");
-}
-
-void spare_saved_report(const std::string& path) {
-  const std::string head = ends_of(path).head;
-  if (report_marker_in(head) < trace_marker_in(head)) refuse(path, "a saved report");
+void require_replaceable(const std::string& path, FileKind by) {
+  const FileKind found = kind_at(path);
+  if (found == FileKind::other || found == by) return;
+  fail(GPT_ERROR_INVALID_ARGUMENT, "the output %s is %s; choose another output, or remove it",
+       format::printable(path).c_str(),
+       found == FileKind::saved_report ? "a saved report" : "a trace that a program recorded");
 }
 
 }  // namespace gpt

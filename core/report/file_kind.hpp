@@ -1,12 +1,15 @@
 // Tells what a path holds before it is written over.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace gpt {
 
-// Both throw. A measurement cannot be made again, so no file of another kind may take its place.
-void spare_recorded_trace(const std::string& path);
-void spare_saved_report(const std::string& path);
+// A merged trace is among the others, since it can be made again.
+enum class FileKind : uint8_t { saved_report, recorded_trace, other };
+
+// A measurement cannot be made again, so this throws if a file of another kind would replace one.
+void require_replaceable(const std::string& path, FileKind by);
 
 }  // namespace gpt

@@ -235,8 +235,7 @@ gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::stri
     }
     surveys.push_back(survey(path, stage.next()));
   }
-  spare_recorded_trace(output);
-  spare_saved_report(output);
+  require_replaceable(output, FileKind::other);
 
   gpt_trace_alignment result{};
   Joiner joiner(output);

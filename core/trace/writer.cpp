@@ -219,7 +219,7 @@ std::string with_infix(std::string path, const std::string& infix) {
 
 void start(std::string_view pattern) {
   const std::string path = expand_path(pattern);
-  spare_saved_report(path);
+  require_replaceable(path, FileKind::recorded_trace);
   const std::lock_guard guard(lock);
   environment_read = true;
   if (current && !current->from_environment) {
