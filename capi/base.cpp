@@ -1,8 +1,8 @@
 #include <new>
 
 #include "capi/boundary.hpp"
+#include "core/base/progress.hpp"
 #include "core/platform/os.hpp"
-#include "core/progress.hpp"
 
 namespace gpt::capi {
 namespace {

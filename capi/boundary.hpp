@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "core/failure.hpp"
+#include "core/base/failure.hpp"
 #include "gputimer.h"
 
 namespace gpt::capi {

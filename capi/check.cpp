@@ -1,4 +1,4 @@
-#include "core/check.hpp"
+#include "core/points/check.hpp"
 
 #include "capi/boundary.hpp"
 

@@ -2,8 +2,10 @@
 #include <vector>
 
 #include "capi/boundary.hpp"
-#include "core/registry.hpp"
-#include "core/timer.hpp"
+#include "core/device/registry.hpp"
+#include "core/points/timer.hpp"
+#include "core/regions/books.hpp"
+#include "core/regions/trace_control.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;
@@ -27,12 +29,19 @@ size_t list_afresh() {
 gpt_status gpt_timer_create(const char* device, void* stream, gpt_timer* out) {
   return guarded([&] {
     gpt_timer& timer = required(out, "out");
-    timer.id = create_timer(&required(device, "device"), stream);
+    std::shared_ptr<Timer> made = make_timer(&required(device, "device"), stream);
+    regions::configure(*made);
+    regions::start_trace_from_environment();
+    timer.id = timers.add(std::move(made));
   });
 }
 
 gpt_status gpt_timer_destroy(gpt_timer timer) {
-  return timer.id == 0 ? GPT_OK : guarded([&] { destroy_timer(timer.id); });
+  if (timer.id == 0) return GPT_OK;
+  return guarded([&] {
+    destroy_timer(timer.id);
+    regions::retire(timer.id);
+  });
 }
 
 gpt_status gpt_timer_get_info(gpt_timer timer, gpt_timer_info* info) {

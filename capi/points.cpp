@@ -1,7 +1,7 @@
-#include "core/points.hpp"
+#include "core/points/points.hpp"
 
 #include "capi/boundary.hpp"
-#include "core/cpu_point.hpp"
+#include "core/points/cpu_point.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;

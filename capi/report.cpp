@@ -1,11 +1,11 @@
 #include "capi/boundary.hpp"
+#include "core/base/shared_table.hpp"
+#include "core/io/file_kind.hpp"
+#include "core/io/files.hpp"
 #include "core/regions/book.hpp"
 #include "core/regions/books.hpp"
-#include "core/report/file_kind.hpp"
-#include "core/report/files.hpp"
 #include "core/report/formats.hpp"
 #include "core/report/load.hpp"
-#include "core/shared_table.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;

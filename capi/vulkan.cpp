@@ -1,5 +1,5 @@
 #include "capi/boundary.hpp"
-#include "core/timer.hpp"
+#include "core/points/timer.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;

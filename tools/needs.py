@@ -53,13 +53,16 @@ TEST = BUILD + Needs(
     ),
     pypi=(
         "build",
+        "gevent",
         "hypothesis",
         "matplotlib",
         "mpi4py",
         "nvidia-cuda-runtime-cu12",
+        "nvidia-nvml-dev-cu12",
         "pandas",
         "pytest",
         "scikit-build-core",
+        "trio",
     ),
     conda={
         "catch2": "catch2=3.6.0",

@@ -7,7 +7,7 @@
 #include <new>
 
 #include "core/backends/module.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace gpt::backend {
 

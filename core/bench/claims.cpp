@@ -4,9 +4,9 @@
 #include <cmath>
 #include <string>
 
+#include "core/base/failure.hpp"
 #include "core/bench/statistics.hpp"
 #include "core/bench/wording.hpp"
-#include "core/failure.hpp"
 #include "core/format/numbers.hpp"
 
 namespace gpt::bench {

@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "core/bench/sampler.hpp"
-#include "core/cpu_clock.hpp"
+#include "core/points/cpu_clock.hpp"
 
 namespace gpt::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/device.hpp"
+#include "core/device/device.hpp"
 
 namespace gpt::bench {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "core/failure.hpp"
+#include "core/base/failure.hpp"
 
 namespace gpt::bench {
 namespace {

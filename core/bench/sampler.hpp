@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/bench/sample.hpp"
-#include "core/timer.hpp"
+#include "core/points/timer.hpp"
 
 namespace gpt::bench {
 

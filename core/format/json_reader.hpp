@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/failure.hpp"
-#include "core/progress.hpp"
+#include "core/base/failure.hpp"
+#include "core/base/progress.hpp"
 
 namespace gpt::format {
 

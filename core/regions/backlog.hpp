@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device.hpp"
+#include "core/device/device.hpp"
 #include "core/regions/tracing.hpp"
 
 namespace gpt::regions {

@@ -1,8 +1,8 @@
 // A lock that its usual thread can pass without an atomic operation.
 #pragma once
 
+#include "core/base/spin_lock.hpp"
 #include "core/platform/os.hpp"
-#include "core/spin_lock.hpp"
 
 // The default model calls a function for each access. glibc keeps room for a few such variables
 // even in a library that is opened late.

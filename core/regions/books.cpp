@@ -4,8 +4,8 @@
 #include <list>
 
 #include "core/format/text.hpp"
+#include "core/io/files.hpp"
 #include "core/regions/book.hpp"
-#include "core/report/files.hpp"
 #include "core/trace/writer.hpp"
 
 namespace gpt::regions {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/progress.hpp"
+#include "core/base/progress.hpp"
 #include "core/report/report.hpp"
 
 namespace gpt {

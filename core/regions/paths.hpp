@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "core/base/spin_lock.hpp"
 #include "core/report/report.hpp"
-#include "core/spin_lock.hpp"
 
 namespace gpt::regions {
 

@@ -5,11 +5,11 @@
 #include <mutex>
 #include <optional>
 
-#include "core/cpu_clock.hpp"
+#include "core/points/cpu_clock.hpp"
+#include "core/points/timer.hpp"
 #include "core/regions/backlog.hpp"
 #include "core/regions/biased_lock.hpp"
 #include "core/regions/task_stacks.hpp"
-#include "core/timer.hpp"
 
 namespace gpt::regions {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/progress.hpp"
+#include "core/base/progress.hpp"
 
 namespace gpt::regions {
 

@@ -1,6 +1,6 @@
 #include "core/regions/tracing.hpp"
 
-#include "core/device.hpp"
+#include "core/device/device.hpp"
 #include "core/trace/event.hpp"
 #include "core/trace/writer.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "core/mark.hpp"
+#include "core/device/mark.hpp"
 #include "core/regions/tree.hpp"
 #include "core/trace/track.hpp"
 

@@ -1,6 +1,6 @@
 #include "core/regions/tree.hpp"
 
-#include "core/failure.hpp"
+#include "core/base/failure.hpp"
 #include "core/format/text.hpp"
 
 namespace gpt::regions {

@@ -1,7 +1,7 @@
 // Reads saved reports.
 #pragma once
 
-#include "core/progress.hpp"
+#include "core/base/progress.hpp"
 #include "core/report/report.hpp"
 
 namespace gpt {

@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "core/failure.hpp"
+#include "core/base/failure.hpp"
 #include "core/format/text.hpp"
 
 namespace gpt {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/format/json_reader.hpp"
-#include "core/report/files.hpp"
+#include "core/io/files.hpp"
 #include "core/report/report.hpp"
 
 namespace gpt {

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "core/base/timestamp.hpp"
 #include "core/format/numbers.hpp"
 #include "core/format/text.hpp"
-#include "core/report/file_kind.hpp"
+#include "core/io/file_kind.hpp"
 #include "core/report/saved.hpp"
-#include "core/timestamp.hpp"
 #include "core/trace/event.hpp"
 #include "core/trace/reader.hpp"
 #include "core/trace/track.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/progress.hpp"
+#include "core/base/progress.hpp"
 
 namespace gpt::trace {
 

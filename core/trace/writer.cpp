@@ -4,11 +4,11 @@
 #include <mutex>
 #include <utility>
 
+#include "core/base/spin_lock.hpp"
 #include "core/format/text.hpp"
+#include "core/io/file_kind.hpp"
+#include "core/io/files.hpp"
 #include "core/platform/os.hpp"
-#include "core/report/file_kind.hpp"
-#include "core/report/files.hpp"
-#include "core/spin_lock.hpp"
 #include "core/trace/event.hpp"
 
 namespace gpt::trace {

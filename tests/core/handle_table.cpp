@@ -1,4 +1,4 @@
-#include "core/handle_table.hpp"
+#include "core/base/handle_table.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <set>
