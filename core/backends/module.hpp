@@ -1,8 +1,9 @@
 // The interface between core and a backend module.
 //
 // A module is mechanism only: it makes, places and reads marks. Pooling, waiting, probing, clock
-// alignment and statistics are core's. The interface is private, and only plain data crosses it,
-// because a module may be built by another compiler than the library.
+// alignment and statistics are core's. The interface is private. A module may be built by another
+// compiler than the library, so the two must agree on the layout of C++ virtual tables, and no
+// exception or type of the standard library crosses it.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@
 namespace gpt::backend {
 
 // Raise this with every change to this file: the loader refuses any other number.
-inline constexpr uint32_t interface_version = 3;
+inline constexpr uint32_t interface_version = 4;
 
 // An error's message belongs to the module and lasts until the thread's next call into it.
 struct [[nodiscard]] Result {
@@ -36,6 +37,15 @@ struct Stream {
   uint32_t module_flags = 0;
   // The handle means a different stream on each thread.
   bool per_thread = false;
+};
+
+// The arguments of gpt_timer_create. `ordinal` is -1 if the name has none.
+struct Target {
+  int32_t ordinal = -1;
+  void* stream = nullptr;
+  // With no stream: core will call create_stream. Where only a stream names a device, the module
+  // takes that entry of its own list (-1: the best, a GPU first), and makes a context on it.
+  bool own_stream = false;
 };
 
 // How a mark from place_anchor relates to the host clock.
@@ -79,13 +89,16 @@ struct Traits {
   bool can_block = false;
   bool can_gate = false;
   bool can_flush_cache = false;
+  bool can_drain = false;
 
   // Where a mark may never be submitted, a wait without a limit fails after this long. 0: never.
   int64_t longest_wait_ns = 0;
 
-  // Such marks lie in the application's command buffers, which run in any order or never. The
-  // context is borrowed too, and may be destroyed as soon as its last timer is.
-  [[nodiscard]] bool has_command_buffers() const noexcept { return longest_wait_ns > 0; }
+  // Marks lie in the application's command buffers, which run in any order or never. The context
+  // is borrowed too, and may be destroyed as soon as its last timer is.
+  bool marks_in_command_buffers = false;
+
+  [[nodiscard]] bool has_command_buffers() const noexcept { return marks_in_command_buffers; }
 };
 
 // One device context. Any thread may call any method, at the same time as other threads; each
@@ -107,9 +120,9 @@ class Device {
 
   // Checks and retains a stream as given to a C call ending in _on. It runs for every such call.
   virtual Result bind_stream(void* native, Stream* out) noexcept = 0;
-  // The same for the argument of gpt_timer_create.
-  virtual Result bind_default_stream(void* native, Stream* out) noexcept {
-    return bind_stream(native, out);
+  // The same for the arguments of gpt_timer_create.
+  virtual Result bind_default_stream(const Target& target, Stream* out) noexcept {
+    return bind_stream(target.stream, out);
   }
   // A new in-order stream that does not synchronize with the application's.
   virtual Result create_stream(Stream* /*out*/) noexcept { return unsupported; }
@@ -157,6 +170,10 @@ class Device {
     return unsupported;
   }
 
+  // Waits for all that is queued on any stream of the context, so no gate may be closed. The
+  // vendors forbid it while a stream is being captured, and may invalidate that capture.
+  virtual Result drain() noexcept { return unsupported; }
+
   // Makes a gate for this stream, and queues nothing. It must be opened before it is released.
   virtual Result create_gate(const Stream& /*stream*/, Gate** /*out*/) noexcept {
     return unsupported;
@@ -177,15 +194,6 @@ class Device {
 struct DeviceKey {
   uint64_t parts[3] = {};
   bool operator==(const DeviceKey&) const = default;
-};
-
-// The arguments of gpt_timer_create. `ordinal` is -1 if the name has none.
-struct Target {
-  int32_t ordinal = -1;
-  void* stream = nullptr;
-  // With no stream: core will call create_stream. Where only a stream names a device, the module
-  // takes that entry of its own list (-1: the best, a GPU first), and makes a context on it.
-  bool own_stream = false;
 };
 
 class DeviceSink {

@@ -173,9 +173,9 @@ int64_t Device::await_elapsed_ns(Mark& start, Mark& stop) {
   }
 }
 
-BoundStream BoundStream::of_timer(Device& device, void* native) {
+BoundStream BoundStream::of_timer(Device& device, const backend::Target& target) {
   backend::Stream stream;
-  check(device.module().bind_default_stream(native, &stream));
+  check(device.module().bind_default_stream(target, &stream));
   return {device, stream};
 }
 

@@ -118,6 +118,8 @@ class BoundStream {
  public:
   BoundStream() = default;
   // As given to gpt_timer_create, or to a call ending in _on.
+  static BoundStream of_timer(Device& device, const backend::Target& target);
+  // The same, with the device number of this thread's latest open_device.
   static BoundStream of_timer(Device& device, void* native);
   static BoundStream other(Device& device, void* native);
   // A new stream that the application knows nothing of.

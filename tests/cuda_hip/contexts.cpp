@@ -87,6 +87,29 @@ SIMULATED_CASE("a null stream is the default stream of the named or the current 
   CHECK(gpusim_current() == gpusim_primary_context(0));
 }
 
+SIMULATED_CASE("a timer that names no device refuses once its thread launches elsewhere") {
+  void* const handle = GENERATE(static_cast<void*>(nullptr), per_thread_stream);
+  void* const first = gpusim_primary_context(0);
+  gpusim_set_current(first);
+  const Pair unnamed(backend, handle);
+  const Pair named(numbered(0), handle);
+  const Pair on_stream(backend, stream);
+  const bool same_device = is_cuda() && GENERATE(true, false);
+  void* const other = same_device ? gpusim_context_create(0) : gpusim_primary_context(1);
+
+  gpusim_set_current(other);
+  REQUIRE_ERROR(gpt_record(unnamed.start), GPT_ERROR_DEVICE_MISMATCH, "another default stream");
+  REQUIRE_OK(gpt_record(named.start));
+  REQUIRE_OK(gpt_record(on_stream.start));
+  REQUIRE_OK(gpt_record_on(unnamed.start, stream));
+  CHECK(gpusim_current() == other);
+  on_another_thread([&] { CHECK(gpt_record(unnamed.start) == GPT_OK); });
+
+  gpusim_set_current(first);
+  CHECK(unnamed.time(handle, 20 * us) == 20 * us);
+  if (same_device) gpusim_context_destroy(other);
+}
+
 SIMULATED_CASE("the legacy stream covers the work of blocking streams, under either handle") {
   void* const blocking = gpusim_stream_create_in(gpusim_primary_context(0), 1);
   const Pair pair(backend, GENERATE(static_cast<void*>(nullptr), legacy_stream));

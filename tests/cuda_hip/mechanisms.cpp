@@ -171,6 +171,24 @@ MODULE_CASE("submitted work holds the stream for as long as asked") {
   if (is_cuda()) CHECK(ns == 3 * ms);
 }
 
+MODULE_CASE("a drain waits for every stream of the context, and for no other device") {
+  CHECK(device->traits().can_drain);
+  void* const side = gpusim_stream_create(0);
+  gpusim_set_current(gpusim_primary_context(1));
+  gpusim_hold(nullptr);
+  const int64_t began_ns = gpusim_now_ns();
+  gpusim_launch(side, 5 * ms);
+  must(device->drain());
+  CHECK(gpusim_now_ns() - began_ns >= 5 * ms);
+  CHECK(gpusim_current() == gpusim_primary_context(1));
+}
+
+MODULE_CASE("a clock with a step reads in whole steps") {
+  gpusim_set_clock_step_ns(1024);
+  const int64_t ns = time([&] { gpusim_launch(stream, 3 * us); });
+  CHECK((ns == 2048 || ns == 3072));
+}
+
 MODULE_CASE("nothing of ours goes into a graph") {
   gpusim_begin_capture(stream, GPUSIM_CAPTURE_GLOBAL);
   CHECK(device->flush_cache(bound, 1024).status == GPT_ERROR_CAPTURING);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <thread>
 
 #include "core/backends/support.hpp"
 #include "tests/scripted/script.hpp"
@@ -32,10 +33,13 @@ Position& position_of(backend::Mark* mark) { return static_cast<Mark*>(mark)->po
 
 class Device final : public backend::Device {
  public:
-  explicit Device(Context& context) : context_(context) { ++context_.open_devices; }
+  explicit Device(Context& context) : context_(context) {
+    ++context_.open_devices;
+    traits_.marks_in_command_buffers |= traits_.longest_wait_ns > 0;
+  }
   ~Device() override { --context_.open_devices; }
 
-  const backend::Traits& traits() const noexcept override { return context_.traits; }
+  const backend::Traits& traits() const noexcept override { return traits_; }
   const char* method_name(uint32_t /*method*/) const noexcept override { return "script"; }
   Result health() noexcept override { return enter(context_, Call::health); }
 
@@ -115,6 +119,13 @@ class Device final : public backend::Device {
     return enter(context_, Call::flush_cache);
   }
 
+  Result drain() noexcept override {
+    if (!traits_.can_drain) return backend::unsupported;
+    GPT_TRY(enter(context_, Call::drain));
+    while (context_.follows_host && now_ns() < context_.busy_until_ns) std::this_thread::yield();
+    return ok;
+  }
+
   Result create_gate(const backend::Stream& stream, backend::Gate** out) noexcept override {
     GPT_TRY(enter(context_, Call::create_gate));
     return backend::contained([&] {
@@ -156,6 +167,7 @@ class Device final : public backend::Device {
   }
 
   Context& context_;
+  backend::Traits traits_ = context_.traits;
   Stream own_stream_{context_};
 };
 

@@ -33,12 +33,14 @@ enum class Call : uint8_t {
   elapsed,
   submit_work,
   flush_cache,
+  drain,
   create_gate,
   close_gate,
   count
 };
 
 // A device context. Set its plain fields before the first timer; it must outlive its timers.
+// With a `longest_wait_ns` it has command buffers.
 struct Context {
   gpt::backend::Traits traits{.name = "scripted device",
                               .resolution_ns = 1,
@@ -47,7 +49,8 @@ struct Context {
                               .anchoring = gpt::backend::Anchoring::during_call,
                               .work = gpt::backend::Work::exact,
                               .can_gate = true,
-                              .can_flush_cache = true};
+                              .can_flush_cache = true,
+                              .can_drain = true};
 
   // Off: time passes only by Stream::advance, and work is done as soon as it is queued.
   // On: streams keep pace with the host clock, and work takes as long as it says.
@@ -78,6 +81,8 @@ struct Context {
   std::array<Tally, static_cast<size_t>(Call::count)> tallies;
   // The latest time that any stream has been advanced to, which is when an anchor is stamped.
   std::atomic<int64_t> latest_ns{0};
+  // The same for the work behind holds too, once released. A drain waits until then.
+  std::atomic<int64_t> busy_until_ns{0};
   const int64_t created_ns = host_ns();
 };
 
@@ -101,7 +106,9 @@ class Stream {
     const std::lock_guard guard(mutex_);
     catch_up();
     end_.ns += ns;
-    if (!end_.held()) context.latest_ns = std::max(context.latest_ns.load(), end_.device_ns());
+    if (end_.held()) return;
+    context.latest_ns = std::max(context.latest_ns.load(), end_.device_ns());
+    note_end();
   }
 
   // Keeps whatever is queued from now on pending, until `release`.
@@ -117,6 +124,7 @@ class Stream {
     if (!end_.held()) return;
     *end_.released_ns = context.follows_host ? std::max(held_at_ns_, now_ns()) : held_at_ns_;
     end_ = {nullptr, end_.device_ns()};
+    note_end();
   }
 
   Position end() {
@@ -129,6 +137,7 @@ class Stream {
 
  private:
   [[nodiscard]] int64_t now_ns() const { return host_ns() - context.created_ns; }
+  void note_end() { context.busy_until_ns = std::max(context.busy_until_ns.load(), end_.ns); }
   void catch_up() {
     if (context.follows_host && !end_.held()) end_.ns = std::max(end_.ns, now_ns());
   }

@@ -61,6 +61,14 @@ void Machine::unsafe_call(int mode) {
   }
 }
 
+void Machine::drain(Context& context) {
+  for (Stream* stream : captures_) {
+    if (stream->context == &context) ruin(*stream, capture_unsupported);
+  }
+  ++waits;
+  synchronize(context);
+}
+
 void Machine::require_uncaptured(Event& event) {
   if (event.captured && event.last_stream->capturing) ruin(*event.last_stream, captured_event);
   require(!event.captured || !vendor.has_contexts, invalid_value);

@@ -212,6 +212,13 @@ void gpusim_set_record_cost_ns(int64_t ns) {
   control([&](Machine& machine) { machine.settings.record_cost_ns = ns; });
 }
 
+void gpusim_set_clock_step_ns(int64_t ns) {
+  control([&](Machine& machine) {
+    require(ns > 0, invalid_value);
+    machine.settings.clock_step_ns = ns;
+  });
+}
+
 void gpusim_set_drift_ppm(double ppm) {
   control([&](Machine& machine) { machine.set_drift(ppm); });
 }

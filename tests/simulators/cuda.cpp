@@ -115,6 +115,10 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
   };
 }
 
+CUresult cuCtxSynchronize() {
+  CALL { machine.drain(machine.current()); };
+}
+
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
   const Call kind = this_thread().capture_mode == relaxed_mode ? Call::undoing : Call::plain;
   return CallSite{__func__, kind} | [&](Machine&) {
@@ -280,6 +284,7 @@ const Symbol module_symbols[] = {
     SYMBOL(cuCtxGetId, 12000),
     SYMBOL(cuCtxPopCurrent, 4000),
     SYMBOL(cuCtxPushCurrent, 4000),
+    SYMBOL_UNTIL(cuCtxSynchronize, 2000, 13000),
     SYMBOL(cuDeviceGet, 2000),
     SYMBOL(cuDeviceGetAttribute, 2000),
     SYMBOL(cuDeviceGetCount, 2000),

@@ -94,6 +94,9 @@ void gpusim_set_queue_depth(int launches);
 void gpusim_set_launch_cost_ns(int64_t ns);
 /* 0. Stream time that each record takes, and so the reading of an empty pair. */
 void gpusim_set_record_cost_ns(int64_t ns);
+/* 1. The device's clock moves in steps of this, as an A100's does by 1024. gputimer measures the
+ * step once per context, so set it before the first timer there. */
+void gpusim_set_clock_step_ns(int64_t ns);
 /* 0. How much faster than the host's clock the device's runs from now on. */
 void gpusim_set_drift_ppm(double ppm);
 /* 0. The call that queues a wait for a word returns only once the stream has passed it, as on HIP

@@ -95,6 +95,10 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
   };
 }
 
+hipError_t hipDeviceSynchronize() {
+  CALL { machine.drain(machine.current()); };
+}
+
 hipError_t hipGetDevice(int* device) {
   CALL { *device = machine.current_or_null()->device; };
 }

@@ -156,6 +156,7 @@ struct Settings {
   int queue_depth = 1024;
   int64_t launch_cost_ns = 0;
   int64_t record_cost_ns = 0;
+  int64_t clock_step_ns = 1;
   bool stream_waits_block = false;
   bool pinned_memory_has_ids = true;
   int fault_code = illegal_address;
@@ -243,6 +244,8 @@ class Machine {
   void require_no_capture_anywhere();
   // A call that the thread's capture mode may forbid.
   void unsafe_call(int mode = this_thread().capture_mode);
+  // The application's wait for a whole context, which no mode allows beside a capture.
+  void drain(Context& context);
   void require_uncaptured(Event& event);
   [[noreturn]] void ruin(Stream& stream, int code);
 

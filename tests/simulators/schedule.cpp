@@ -79,7 +79,8 @@ bool Machine::schedule(Command& command) {
   if (command.faults) context.faults_at_ns = std::min(context.faults_at_ns, end_ns);
   if (command.event && command.event->records == command.record) {
     command.event->reached_ns = end_ns;
-    command.event->stamp_ns = stamp_at(end_ns) + command.stamp_shift_ns;
+    command.event->stamp_ns =
+        stamp_at(end_ns) / settings.clock_step_ns * settings.clock_step_ns + command.stamp_shift_ns;
   }
   return true;
 }

@@ -51,7 +51,7 @@ Result Context::enter_with_care(Saved* saved) noexcept {
     // A failure to tell may come from the caller's context, and is judged again under ours.
     if (CUresult ignored = CUDA_SUCCESS; witness_is_gone(&ignored)) return events::context_gone;
     GPT_TRY(GPT_CUDA(driver_, CtxPushCurrent, handle_));
-    saved->pushed = true;
+    *saved = {true, current};
   }
   const Result result = require_same_context();
   if (result.status != GPT_OK) leave(*saved);
@@ -158,6 +158,10 @@ Result Context::wait_for_word(void* stream, const events::SharedWord& word,
                               uint32_t least) const noexcept {
   return GPT_CUDA(driver_, StreamWaitValue32, static_cast<CUstream>(stream), word.device, least,
                   CU_STREAM_WAIT_VALUE_GEQ);
+}
+
+Result Context::drain() const noexcept {
+  return driver_.check(driver_.CtxSynchronize(), "cuCtxSynchronize");
 }
 
 Result Context::spin(void* stream, int64_t ns) noexcept {

@@ -14,6 +14,8 @@ class Context {
   static constexpr uint64_t unreported_cache_bytes = 0;
   struct Saved {
     bool pushed;
+    // If ours was pushed: the one below it, or null.
+    CUcontext callers;
   };
   using CaptureMode = CUstreamCaptureMode;
 
@@ -26,7 +28,7 @@ class Context {
   // Ids never repeat, so one call shows that the context is both current and still the same one.
   Result enter(Saved* saved) noexcept {
     unsigned long long current = 0;
-    saved->pushed = false;
+    *saved = {};
     if (id_ && driver_.CtxGetId(nullptr, &current) == CUDA_SUCCESS && current == *id_) [[likely]]
       return ok;
     return enter_with_care(saved);
@@ -35,6 +37,7 @@ class Context {
     CUcontext popped = nullptr;
     if (saved.pushed) driver_.CtxPopCurrent(&popped);
   }
+  static bool is_another(Saved saved) noexcept { return saved.callers != nullptr; }
 
   Result relax_capture(CaptureMode* callers) const noexcept {
     *callers = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -72,6 +75,7 @@ class Context {
   void free_word(const events::SharedWord& word) const noexcept;
   Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
 
+  Result drain() const noexcept;
   Result spin(void* stream, int64_t ns) noexcept;
 
  private:

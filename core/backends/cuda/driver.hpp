@@ -26,6 +26,7 @@
   entry(CtxGetDevice, 2000)                      \
   entry(CtxPopCurrent, 4000)                     \
   entry(CtxPushCurrent, 4000)                    \
+  entry(CtxSynchronize, 2000)                    \
   entry(EventCreate, 2000)                       \
   entry(EventDestroy, 4000)                      \
   entry(EventElapsedTime, 2000)                  \

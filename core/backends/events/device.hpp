@@ -21,6 +21,7 @@ class EventDevice final : public Device {
     traits_.work = Work::exact;
     traits_.can_adopt = true;
     traits_.can_flush_cache = true;
+    traits_.can_drain = true;
   }
 
   ~EventDevice() override {
@@ -70,6 +71,12 @@ class EventDevice final : public Device {
               "that stream"};
     }
     *out = {.handle = native, .identity = reinterpret_cast<uintptr_t>(native)};
+    return ok;
+  }
+
+  Result bind_default_stream(const Target& target, Stream* out) noexcept override {
+    GPT_TRY(bind_stream(target.stream, out));
+    if (target.ordinal < 0 && is_default_stream(target.stream)) out->module_flags = of_thread;
     return ok;
   }
 
@@ -182,6 +189,10 @@ class EventDevice final : public Device {
     });
   }
 
+  Result drain() noexcept override {
+    return within(context_, Capture::relaxed, [&] { return context_.drain(); });
+  }
+
   Result create_gate(const Stream& /*stream*/, Gate** out) noexcept override {
     if (!traits_.can_gate) return unsupported;
     return within(context_, Capture::relaxed, [&] { return gates_.create(context_, out); });
@@ -195,6 +206,8 @@ class EventDevice final : public Device {
 
  private:
   static constexpr uint32_t own = 1;
+  // The user named no device, and so means the default stream that the thread launches on.
+  static constexpr uint32_t of_thread = 2;
   static constexpr int high_priority = -1;
 
   struct EventMark : Mark {
@@ -223,18 +236,32 @@ class EventDevice final : public Device {
     return this_threads_batch().device == this ? body() : within(context_, Capture::relaxed, body);
   }
 
-  // On a capturing stream the vendor's call would succeed, and put our command in the user's graph.
   template <class Body>
   Result enqueue(const Stream& stream, Capture capture, Body body) noexcept {
-    return within(context_, capture, [&]() -> Result {
-      bool capturing = false;
-      GPT_TRY(context_.is_capturing(stream.handle, &capturing));
-      if (!capturing) [[likely]]
-        return body();
-      return {GPT_ERROR_CAPTURING,
-              "the stream is being captured into a graph, and captured work has no times; time "
-              "the graph's launch instead"};
-    });
+    Visit<Context> visit;
+    GPT_TRY(visit.begin(context_, capture));
+    Result result = require_timeable(stream, visit);
+    if (result.status == GPT_OK) [[likely]]
+      result = body();
+    visit.end(context_);
+    return result;
+  }
+
+  Result require_timeable(const Stream& stream, const Visit<Context>& visit) noexcept {
+    if (stream.module_flags == of_thread && context_.is_another(visit.callers_context())) {
+      return {GPT_ERROR_DEVICE_MISMATCH,
+              "the thread has made another device or context current since the timer was made, "
+              "so its work goes to another default stream; make the timer after choosing the "
+              "device, or on the stream that the work is on"};
+    }
+    // The vendor's call would succeed, and put our command in the user's graph.
+    bool capturing = false;
+    GPT_TRY(context_.is_capturing(stream.handle, &capturing));
+    if (!capturing) [[likely]]
+      return ok;
+    return {GPT_ERROR_CAPTURING,
+            "the stream is being captured into a graph, and captured work has no times; time "
+            "the graph's launch instead"};
   }
 
   // No call tells an event's flags or context, and a query calls an unrecorded event complete.

@@ -28,6 +28,10 @@ class Visit {
     context.leave(callers_context_);
   }
 
+  [[nodiscard]] typename Context::Saved callers_context() const noexcept {
+    return callers_context_;
+  }
+
  private:
   typename Context::Saved callers_context_{};
   typename Context::CaptureMode callers_mode_{};

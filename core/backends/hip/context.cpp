@@ -160,6 +160,10 @@ Result Context::wait_for_word(void* stream, const events::SharedWord& word,
                  hipStreamWaitValueGte, UINT32_MAX);
 }
 
+Result Context::drain() const noexcept {
+  return runtime_.check(runtime_.call(runtime_.DeviceSynchronize), "hipDeviceSynchronize");
+}
+
 // A kernel would need a compiler for each GPU. A callback holds the stream just as well, for `ns`
 // by the host's clock plus the time that the runtime takes to hand over to it and back.
 Result Context::spin(void* stream, int64_t ns) const noexcept {

@@ -26,6 +26,7 @@ class Context {
 
   Result enter(Saved* saved) const noexcept;
   void leave(Saved saved) const noexcept;
+  [[nodiscard]] bool is_another(Saved saved) const noexcept { return saved.ordinal != ordinal_; }
 
   Result relax_capture(CaptureMode* callers) const noexcept;
   void restore_capture(CaptureMode callers) const noexcept;
@@ -51,6 +52,7 @@ class Context {
   void free_word(const events::SharedWord& word) const noexcept;
   Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
 
+  Result drain() const noexcept;
   Result spin(void* stream, int64_t ns) const noexcept;
 
  private:

@@ -16,6 +16,7 @@
   entry(hipError_t, DeviceGet, hipDevice_t*, int)                                               \
   entry(hipError_t, DeviceGetAttribute, int*, hipDeviceAttribute_t, int)                        \
   entry(hipError_t, DeviceGetName, char*, int, hipDevice_t)                                     \
+  entry(hipError_t, DeviceSynchronize, void)                                                    \
   entry(hipError_t, GetDevice, int*)                                                            \
   entry(hipError_t, GetDeviceCount, int*)                                                       \
   entry(hipError_t, SetDevice, int)                                                             \

@@ -149,8 +149,8 @@ class SyclDevice final : public Device {
     });
   }
 
-  Result bind_default_stream(void* native, Stream* out) noexcept override {
-    GPT_TRY(bind_stream(native, out));
+  Result bind_default_stream(const Target& target, Stream* out) noexcept override {
+    GPT_TRY(bind_stream(target.stream, out));
     const Result added = contained([&] {
       timer_queues_.add(bound(*out).queue);
       out->module_flags = of_timer;

@@ -28,7 +28,7 @@ class VulkanDevice final : public Device {
     *out = {.handle = native, .identity = family_};
     return ok;
   }
-  Result bind_default_stream(void* /*target*/, Stream* out) noexcept override {
+  Result bind_default_stream(const Target& /*target*/, Stream* out) noexcept override {
     return bind_stream(nullptr, out);
   }
   void release_stream(const Stream& /*stream*/) noexcept override {}
@@ -169,6 +169,7 @@ Result open_device(const gpt_vulkan_target& target, Device** out) noexcept {
     GPT_TRY(physical.describe_family(target.queue_family, traits));
     if (api.time_domains_call) GPT_TRY(physical.describe_clock(api.time_domains_call, traits));
     if (target.max_views != 0) views = std::min(views, target.max_views);
+    traits.marks_in_command_buffers = true;
     traits.longest_wait_ns =
         int64_t{1'000'000} *
         (target.longest_wait_ms != 0 ? target.longest_wait_ms : default_longest_wait_ms);
