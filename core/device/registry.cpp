@@ -89,11 +89,23 @@ class LoadedBackend {
   std::vector<uint64_t> unnumbered_;
 };
 
+// Listing starts a driver, and two drivers may be unable to share a process.
+void require_listed(std::string_view backend_name) {
+  const char* const wanted = os::environment("GPUTIMER_LIST_BACKENDS");
+  if (!wanted || *wanted == '\0') return;
+  const auto between_commas = [](std::string_view text) {
+    return std::string(",").append(text).append(",");
+  };
+  if (between_commas(wanted).find(between_commas(backend_name)) != std::string::npos) return;
+  fail(GPT_ERROR_BACKEND_UNAVAILABLE, "GPUTIMER_LIST_BACKENDS leaves it out; add it there");
+}
+
 class DeviceCollector final : public backend::DeviceSink {
  public:
   void collect(std::string_view backend_name) {
     backend_name_ = backend_name;
     try {
+      require_listed(backend_name);
       check(LoadedBackend::named(std::string(backend_name)).module().list_devices(*this));
     } catch (const Failure& failure) {
       gpt_device_info absent{};

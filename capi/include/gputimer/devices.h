@@ -23,8 +23,8 @@ typedef struct {
  *   "vulkan"           a gpt_vulkan_target*; command buffers go to the _on calls
  *
  * The first timer on an OpenCL or SYCL context probes the driver's timestamps on a private queue,
- * and waits for a busy device. Later timers are cheap. A missing device is an error: you never
- * get a host timer in its place. */
+ * and waits for a busy device. On CUDA and HIP it tries the clock for a millisecond. Later timers
+ * are cheap. A missing device is an error: you never get a host timer in its place. */
 GPT_API gpt_status gpt_timer_create(const char* device, void* stream, gpt_timer* out);
 
 /* Does not wait. The timer's points go stale, and can still be destroyed. Null succeeds. */
@@ -69,7 +69,8 @@ typedef struct {
 } gpt_device_info;
 
 /* Lists the devices afresh and gives the number of entries. This starts every installed driver,
- * and a started driver cannot be used in a child of fork(). */
+ * and a started driver cannot be used in a child of fork(). Two drivers may also be unable to share
+ * a process: GPUTIMER_LIST_BACKENDS in the environment, such as "cuda,hip", limits the list. */
 GPT_API gpt_status gpt_device_count(size_t* count);
 
 /* One entry of the latest list. Entry 0 is the CPU. */

@@ -1,10 +1,12 @@
 """Time work of known length on a device, and say whether the result is right."""
 
 import argparse
+import contextlib
 import json
 from typing import Any
 
-from gputimer import _core
+import gputimer
+from gputimer.cli import _apart
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +41,17 @@ def _rows(result: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def _check_best() -> dict[str, Any]:
+    """In the order of gpt_check, which would start every driver in one process."""
+    usable = [entry for entry in _apart.devices() if entry.available and entry.backend != "cpu"]
+    for entry in sorted(usable, key=lambda entry: not entry.is_gpu):
+        with contextlib.suppress(gputimer.UnsupportedError):
+            return _apart.check(entry.device)
+    return _apart.check("cpu")
+
+
 def run(given: argparse.Namespace) -> int:
-    result = _core.check_device(given.device)
+    result = _check_best() if given.device is None else _apart.check(given.device)
     if given.json:
         print(json.dumps(result, indent=2))
     else:

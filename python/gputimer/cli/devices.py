@@ -5,6 +5,7 @@ import dataclasses
 import json
 
 import gputimer
+from gputimer.cli import _apart
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def _describe(entry: gputimer.Device) -> str:
 
 
 def run(given: argparse.Namespace) -> int:
-    entries = gputimer.devices()
+    entries = _apart.devices()
     if given.json:
         print(json.dumps([dataclasses.asdict(entry) for entry in entries], indent=2))
         return 0
