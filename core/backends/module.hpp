@@ -13,7 +13,7 @@
 namespace gpt::backend {
 
 // Raise this with every change to this file: the loader refuses any other number.
-inline constexpr uint32_t interface_version = 4;
+inline constexpr uint32_t interface_version = 5;
 
 // An error's message belongs to the module and lasts until the thread's next call into it.
 struct [[nodiscard]] Result {
@@ -68,12 +68,19 @@ struct Traits {
   // With no ordinal: equal for all contexts on one piece of hardware, and for no others.
   uint64_t hardware = 0;
   double resolution_ns = 0;
+  // That figure is only the vendor's word for all its devices. Core then tries the clock on
+  // anchors, raises the figure to the step that it finds, and refuses a clock that lies.
+  bool resolution_is_nominal = false;
   uint64_t cache_bytes = 0;
 
   // Nanoseconds per tick of the stamps that poll gives. Zero means that the runtime has no
   // stamps, and measures pairs through elapsed instead.
   double tick_ns = 0;
   uint32_t valid_bits = 64;
+  // Where the counter may be narrower than the runtime tells: the soonest that it wraps. 0: never.
+  double shortest_turn_ns = 0;
+  // Each stamp has passed through float milliseconds, so its step grows with its value.
+  bool stamps_were_floats = false;
 
   // Some drivers of this runtime report false stamps. Core then probes the device, which needs
   // private streams and self-timed work, and checks each interval against the host clock.
@@ -135,14 +142,24 @@ class Device {
   virtual void destroy_mark(Mark* mark) noexcept = 0;
   // Lets go of what the mark refers to, which may still be pending, and keeps what is reusable.
   virtual void reset(Mark* mark) noexcept = 0;
-  // These three replace whatever the mark held. None waits.
+  // These four replace whatever the mark held. None waits, unless the runtime's queue is full.
   virtual Result place(Mark* mark, const Stream& stream) noexcept = 0;
+  // For a mark that the program can do without: GPT_ERROR_LIMIT if such marks crowd the queue.
+  virtual Result place_if_room(Mark* mark, const Stream& stream) noexcept {
+    return place(mark, stream);
+  }
   virtual Result place_anchor(Mark* /*mark*/) noexcept { return unsupported; }
   virtual Result adopt(Mark* /*mark*/, void* /*event*/, gpt_edge /*edge*/,
                        bool /*owned*/) noexcept {
     return unsupported;
   }
   virtual Result native_event(Mark* /*mark*/, void** /*event*/) noexcept { return unsupported; }
+
+  // Anchors are stuck behind the application's work: places later ones on another stream. It is
+  // never called at the same time as place_anchor.
+  virtual Result move_anchors() noexcept { return unsupported; }
+  // For an anchor that is done, where it may fall short of the device's traits.
+  virtual Anchoring anchoring_of(Mark* /*mark*/) noexcept { return traits().anchoring; }
 
   // Gives ok with the stamp, or not_ready. It never waits, never breaks a graph capture, and sees
   // to it that a pending mark will be reached without any further call, unless it is an adopted

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "core/device/clock_trial.hpp"
 #include "core/device/probe.hpp"
 #include "core/device/stamps.hpp"
 
@@ -29,7 +30,8 @@ Device::Device(std::string label, std::unique_ptr<backend::Device> module_device
     : label_(std::move(label)),
       module_(std::move(module_device)),
       traits_(module_->traits()),
-      keeps_host_times_(traits_.distrusted || traits_.valid_bits < 64) {}
+      keeps_host_times_(traits_.distrusted || traits_.valid_bits < 64 ||
+                        traits_.shortest_turn_ns > 0) {}
 
 Device::~Device() {
   if (!usable()) {
@@ -43,7 +45,8 @@ void Device::prepare() {
   const std::lock_guard guard(prepare_mutex_);
   if (method_) return;
   const uint32_t method = traits_.distrusted ? choose_method(*this) : 0;
-  timeline_.start();
+  if (timeline_.start() && traits_.resolution_is_nominal)
+    traits_.resolution_ns = measure_clock_step(*this);
   method_ = module().method_name(method);
   process::watch_for_exit();
 }
@@ -155,13 +158,20 @@ bool Device::wait(Mark& mark, int64_t timeout_ns) {
 }
 
 std::optional<int64_t> Device::elapsed_ns(Mark& start, Mark& stop) {
-  if (!poll(stop)) return std::nullopt;
+  const std::optional<int64_t> ns = rough_elapsed_ns(start, stop);
+  if (traits_.stamps_were_floats && ns) require_fine_enough(traits_, start, stop, *ns);
+  return ns;
+}
+
+std::optional<int64_t> Device::rough_elapsed_ns(Mark& start, Mark& stop) {
   if (traits_.tick_ns == 0) {
+    const ReadBatch batch(*this);
     int64_t ns = 0;
-    return check(module().elapsed(start.native, stop.native, &ns)) ? std::optional(ns)
-                                                                   : std::nullopt;
+    if (!poll(stop) || !check(module().elapsed(start.native, stop.native, &ns)))
+      return std::nullopt;
+    return ns;
   }
-  if (!poll(start)) return std::nullopt;
+  if (!poll(stop) || !poll(start)) return std::nullopt;
   return ns_between_stamps(traits_, start, stop);
 }
 

@@ -69,10 +69,16 @@ class Device : public std::enable_shared_from_this<Device> {
     renew(mark);
     check(module().place(mark.native, stream));
   }
+  // For a region, which must not stall the program: throws GPT_ERROR_LIMIT rather than fill the
+  // device's queue.
+  void place_if_room(Mark& mark, const backend::Stream& stream) {
+    renew(mark);
+    check(module().place_if_room(mark.native, stream));
+  }
   // The same, and gives the host's time from just before.
   int64_t place_and_tell_time(Mark& mark, const backend::Stream& stream) {
     const int64_t now_ns = keeps_host_times_ ? 0 : os::now_ns();
-    place(mark, stream);
+    place_if_room(mark, stream);
     return keeps_host_times_ ? mark.placed_ns : now_ns;
   }
   void place_anchor(Mark& mark);
@@ -88,6 +94,8 @@ class Device : public std::enable_shared_from_this<Device> {
   int64_t await_elapsed_ns(Mark& start, Mark& stop);
   // These give nothing while a mark is pending.
   std::optional<int64_t> elapsed_ns(Mark& start, Mark& stop);
+  // For a caller that allows for the clock's step, however coarse.
+  std::optional<int64_t> rough_elapsed_ns(Mark& start, Mark& stop);
   std::optional<Timestamp> timestamp(Mark& mark) { return timeline_.locate(mark); }
 
  private:
@@ -99,7 +107,8 @@ class Device : public std::enable_shared_from_this<Device> {
 
   const std::string label_;
   std::unique_ptr<backend::Device> module_;
-  const backend::Traits traits_;
+  // Only prepare changes it, before any timer exists.
+  backend::Traits traits_;
   const bool keeps_host_times_;
   const uint32_t generation_ = process::generation();
 

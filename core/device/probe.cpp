@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/device/device.hpp"
+#include "core/device/stamps.hpp"
 
 namespace gpt {
 namespace {
@@ -15,10 +16,7 @@ double in_us(int64_t ns) { return static_cast<double>(ns) / 1e3; }
 
 class Probe {
  public:
-  explicit Probe(Device& device)
-      : device_(device),
-        tolerance_ns_(static_cast<int64_t>(2 * device.traits().resolution_ns)),
-        stream_(BoundStream::create(device)) {}
+  explicit Probe(Device& device) : device_(device), stream_(BoundStream::create(device)) {}
 
   // Both throw GPT_ERROR_BAD_TIMESTAMP with what was wrong.
   void require_marks_around_work() {
@@ -32,18 +30,19 @@ class Probe {
       const bool was_running = !device_.poll(*own_end_);
 
       const int64_t own_ns = elapsed_ns(own_start_, own_end_);
+      const int64_t tolerance_ns = tolerance_at(own_end_);
       if (own_ns < 0) {
         fail(GPT_ERROR_BAD_TIMESTAMP, "a command ends %.3f us before it starts", in_us(-own_ns));
       }
-      if (const int64_t lead_ns = elapsed_ns(start_, own_start_); lead_ns < -tolerance_ns_) {
+      if (const int64_t lead_ns = elapsed_ns(start_, own_start_); lead_ns < -tolerance_ns) {
         fail(GPT_ERROR_BAD_TIMESTAMP, "a mark is stamped %.3f us after the work behind it starts",
              in_us(-lead_ns));
       }
-      if (const int64_t lag_ns = elapsed_ns(own_end_, stop_); lag_ns < -tolerance_ns_) {
+      if (const int64_t lag_ns = elapsed_ns(own_end_, stop_); lag_ns < -tolerance_ns) {
         fail(GPT_ERROR_BAD_TIMESTAMP, "a mark is stamped %.3f us before the work ahead of it ends",
              in_us(-lag_ns));
       }
-      if (was_running && own_ns > 4 * tolerance_ns_) return;
+      if (was_running && own_ns > 4 * tolerance_ns) return;
     }
   }
 
@@ -53,13 +52,15 @@ class Probe {
     auto pause = std::chrono::milliseconds(1);
     for (int attempt = 0; attempt < tries; ++attempt, pause *= 3) {
       const Timestamp first = place_and_wait(start_);
+      // AMD's markers take the time of the command before them, however long ago that ended.
+      device_.submit_work(*stream_, 1, &*own_start_, &*own_end_);
       std::this_thread::sleep_for(pause);
       const Timestamp second = place_and_wait(stop_);
 
       const int64_t host_ns = second.ns - first.ns;
       const int64_t doubt_ns = first.error_ns + second.error_ns;
       const int64_t device_ns = elapsed_ns(start_, stop_);
-      if (std::abs(device_ns - host_ns) > doubt_ns + host_ns / 100 + tolerance_ns_) {
+      if (std::abs(device_ns - host_ns) > doubt_ns + host_ns / 100 + tolerance_at(stop_)) {
         fail(GPT_ERROR_BAD_TIMESTAMP, "%.3f us by the host clock read as %.3f us", in_us(host_ns),
              in_us(device_ns));
       }
@@ -76,11 +77,16 @@ class Probe {
   }
 
   int64_t elapsed_ns(const MarkRef& from, const MarkRef& to) {
-    return device_.await_elapsed_ns(*from, *to);
+    device_.wait(*to, -1);
+    device_.wait(*from, -1);
+    return device_.rough_elapsed_ns(*from, *to).value();
+  }
+
+  [[nodiscard]] int64_t tolerance_at(const MarkRef& mark) const {
+    return static_cast<int64_t>(2 * step_ns(device_.traits(), *mark));
   }
 
   Device& device_;
-  const int64_t tolerance_ns_;
   const BoundStream stream_;
   const MarkRef start_{device_.shared_from_this()};
   const MarkRef stop_{device_.shared_from_this()};

@@ -1,5 +1,6 @@
 #include "core/device/stamps.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/failure.hpp"
@@ -57,7 +58,30 @@ void require_possible(double ns, const backend::Traits& traits, const HostView& 
        traits.name, ns / 1e6, host.least_ns / 1e6, host.most_ns / 1e6);
 }
 
+double stamp_ns(const backend::Traits& traits, const Mark& mark) noexcept {
+  return static_cast<double>(mark.ticks.load(std::memory_order_relaxed)) * traits.tick_ns;
+}
+
+// The host sees only that an interval lies between placing and reading, so it cannot supply turns
+// of an unknown length, but it can tell when there was no time for one.
+void require_no_hidden_turn(double ns, const backend::Traits& traits, const HostView& host,
+                            double latest_stamp_ns) {
+  // A large stamp shows a wider counter. The runtime may have added one turn to it.
+  const double turn_ns = std::max(traits.shortest_turn_ns, latest_stamp_ns / 2);
+  if (ns + turn_ns > host.most_ns && ns - turn_ns < host.least_ns) return;
+  fail(GPT_ERROR_BAD_TIMESTAMP,
+       "the counter of %s may wrap every %.0f s, and the points were read too long after their "
+       "records to tell how often it did; time shorter spans, and read them sooner",
+       traits.name, turn_ns / 1e9);
+}
+
 }  // namespace
+
+double step_ns(const backend::Traits& traits, const Mark& mark) noexcept {
+  if (!traits.stamps_were_floats) return traits.resolution_ns;
+  const auto ms = static_cast<float>(stamp_ns(traits, mark) / 1e6 + 1);
+  return std::max(traits.resolution_ns, 1e6 * (std::nextafter(ms, 2 * ms) - ms));
+}
 
 int64_t ns_between_stamps(const backend::Traits& traits, const Mark& start, const Mark& stop) {
   // Subtract as integers first: a stamp is too large for a double to hold exactly.
@@ -69,10 +93,25 @@ int64_t ns_between_stamps(const backend::Traits& traits, const Mark& start, cons
   if (start.placed_ns != 0 && stop.placed_ns != 0) {
     const HostView host = host_view(start, stop);
     if (traits.valid_bits < 62) ticks = unwrap(ticks, traits, host);
-    if (traits.distrusted)
-      require_possible(static_cast<double>(ticks) * traits.tick_ns, traits, host);
+    const double ns = static_cast<double>(ticks) * traits.tick_ns;
+    if (traits.distrusted) require_possible(ns, traits, host);
+    if (traits.shortest_turn_ns > 0) {
+      require_no_hidden_turn(ns, traits, host,
+                             std::max(stamp_ns(traits, start), stamp_ns(traits, stop)));
+    }
   }
   return traits.tick_ns == 1 ? ticks : std::llround(static_cast<double>(ticks) * traits.tick_ns);
+}
+
+void require_fine_enough(const backend::Traits& traits, const Mark& start, const Mark& stop,
+                         int64_t ns) {
+  const double step = std::max(step_ns(traits, start), step_ns(traits, stop));
+  if (step <= traits.resolution_ns || &start == &stop) return;
+  if (static_cast<double>(std::abs(ns)) >= 50 * step) return;
+  fail(GPT_ERROR_BAD_TIMESTAMP,
+       "the runtime keeps the stamps of %s as floats, whose step has grown to %.0f us, too coarse "
+       "for this interval; use a \"cuda\" or \"hip\" timer on the queue's native stream",
+       traits.name, step / 1e3);
 }
 
 }  // namespace gpt

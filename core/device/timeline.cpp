@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/device/device.hpp"
+#include "core/device/stamps.hpp"
 
 namespace gpt {
 namespace {
@@ -13,11 +14,15 @@ constexpr int64_t later_budget_ns = 200'000;
 
 }  // namespace
 
-void Timeline::start() {
-  if (device_.traits().anchoring == backend::Anchoring::none) return;
+bool Timeline::start() {
+  if (device_.traits().anchoring == backend::Anchoring::none) return false;
   const std::lock_guard guard(mutex_);
   try {
     refresh(first_budget_ns);
+    while (!anchors_[0].mark && device_.module().move_anchors().status == GPT_OK) {
+      candidate_pending_ = false;
+      refresh(first_budget_ns);
+    }
     // Where the probe has already waited for a busy device, the first anchor may too.
     if (!anchors_[0].mark && device_.traits().distrusted) {
       device_.wait(*candidate_, -1);
@@ -27,6 +32,7 @@ void Timeline::start() {
     // Intervals need no anchor. The first timestamp tries again, and reports what goes wrong.
     refreshed_ns_ = 0;
   }
+  return anchors_[0].mark != nullptr;
 }
 
 std::optional<Timestamp> Timeline::locate(Mark& mark) {
@@ -60,10 +66,11 @@ std::optional<Timestamp> Timeline::locate(Mark& mark) {
 }
 
 std::optional<Timestamp> Timeline::measure_from(const Anchor& anchor, Mark& mark) {
-  const std::optional<int64_t> offset_ns = device_.elapsed_ns(*anchor.mark, mark);
+  const std::optional<int64_t> offset_ns = device_.rough_elapsed_ns(*anchor.mark, mark);
   if (!offset_ns) return std::nullopt;
   Timestamp found = anchor.host.shifted(*offset_ns);
-  found.error_ns += static_cast<int64_t>(std::ceil(device_.traits().resolution_ns));
+  found.error_ns += static_cast<int64_t>(std::ceil(
+      std::max(step_ns(device_.traits(), mark), step_ns(device_.traits(), *anchor.mark))));
   return found;
 }
 
@@ -99,8 +106,10 @@ bool Timeline::collect_candidate(int64_t deadline_ns) {
     // An open bracket widens with every pause, so it gets none.
     if (bracket_closed) device_.wait(*candidate_, left_ns);
   }
+  const bool stamped_in_call =
+      device_.module().anchoring_of(candidate_->native) == backend::Anchoring::during_call;
   const Timestamp host =
-      Timestamp::between(before_placing_ns_, bracket_closed ? after_placing_ns_ : os::now_ns());
+      Timestamp::between(before_placing_ns_, stamped_in_call ? after_placing_ns_ : os::now_ns());
 
   Anchor& newest = anchors_[0];
   if (newest.mark) {

@@ -17,8 +17,9 @@ class Timeline {
  public:
   explicit Timeline(Device& device) noexcept : device_(device) {}
 
-  // Takes the first anchor, so that there is one even if the device is busy from now on.
-  void start();
+  // Takes the first anchor, so that there is one even if the device is busy from now on. Gives
+  // whether it got one.
+  bool start();
 
   // Gives nothing while the mark is pending.
   std::optional<Timestamp> locate(Mark& mark);

@@ -5,7 +5,9 @@ import torch
 import gputimer
 
 x = torch.randn(4096, 4096, device="cuda")
-x @ x  # The first call loads the kernel.
+# A kernel is loaded at its first launch, which would be timed with it.
+x @ x
+x.sum()
 
 timer = gputimer.Timer("cuda")
 with timer:

@@ -1,3 +1,4 @@
+#include <catch2/generators/catch_generators.hpp>
 #include <chrono>
 #include <random>
 #include <thread>
@@ -89,4 +90,45 @@ TEST_CASE("a timestamp's bound holds on a drifting clock, read early or late") {
     CHECK(ns + error_ns >= before_ns);
     CHECK(ns - error_ns <= after_ns);
   }
+}
+
+TEST_CASE("a counter of unknown width gives no interval that could hide a turn") {
+  const bool is_wide = GENERATE(true, false);
+  Context context;
+  context.follows_host = true;
+  context.traits.shortest_turn_ns = 100 * ms;
+  if (is_wide) context.first_tick = 86'400 * seconds;
+  scripted::Stream stream(context);
+  const Timer timer("scripted", &stream);
+  const Point start(timer);
+  const Point stop(timer);
+  // As 30 ms reads after 130 on a counter that turns every 100.
+  stream.hold();
+  REQUIRE_OK(gpt_record(start));
+  stream.advance(30 * ms);
+  REQUIRE_OK(gpt_record(stop));
+  stream.release();
+  std::this_thread::sleep_for(std::chrono::milliseconds(130));
+  int64_t ns = 0;
+  if (is_wide) {
+    CHECK(elapsed_ns(start, stop) == 30 * ms);
+  } else {
+    REQUIRE_ERROR(gpt_elapsed_ns(start, stop, &ns), GPT_ERROR_BAD_TIMESTAMP, "may wrap");
+  }
+}
+
+TEST_CASE("stamps that were floats serve only intervals that are long beside their step") {
+  Scripted device([](Context& context) {
+    context.traits.resolution_ns = 1000;
+    context.traits.stamps_were_floats = true;
+  });
+  CHECK(device.measure(5 * us) == 5 * us);
+  device.stream.advance(3600 * seconds);
+  CHECK(device.measure(20 * ms) == 20 * ms);
+  device.record_around(5 * us);
+  int64_t ns = 0;
+  int64_t error_ns = 0;
+  REQUIRE_ERROR(gpt_elapsed_ns(device.start, device.stop, &ns), GPT_ERROR_BAD_TIMESTAMP, "250 us");
+  REQUIRE_OK(gpt_timestamp_ns(device.stop, &ns, &error_ns));
+  CHECK(error_ns >= 250 * us);
 }

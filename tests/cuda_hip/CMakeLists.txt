@@ -6,7 +6,8 @@ function(add_cases name)
   target_link_libraries(${name} PUBLIC test_support)
 endfunction()
 
-add_cases(cuda_hip_cases capture.cpp contexts.cpp events.cpp mechanisms.cpp rig.cpp sweep.cpp)
+add_cases(cuda_hip_cases capture.cpp clock.cpp contexts.cpp events.cpp mechanisms.cpp rig.cpp
+          sweep.cpp)
 target_compile_definitions(cuda_hip_cases PRIVATE MODULE_FOLDER="${GPUTIMER_LIBRARY_DIR}/gputimer")
 add_cases(cuda_hip_long_run long_run.cpp)
 

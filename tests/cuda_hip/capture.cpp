@@ -12,6 +12,9 @@ int any_mode() {
   return GENERATE(+GPUSIM_CAPTURE_GLOBAL, +GPUSIM_CAPTURE_THREAD_LOCAL, +GPUSIM_CAPTURE_RELAXED);
 }
 
+// ROCm 5 makes the record, which does no harm.
+bool sees_implicit_captures() { return is_cuda() || gpusim_version() >= 6000; }
+
 }  // namespace
 
 SIMULATED_CASE("events inside a graph are refused, and the capture survives") {
@@ -28,6 +31,7 @@ SIMULATED_CASE("events inside a graph are refused, and the capture survives") {
 }
 
 SIMULATED_CASE("the legacy stream is refused while a blocking stream captures") {
+  ONLY_IF(sees_implicit_captures());
   void* const blocking = gpusim_stream_create_in(gpusim_primary_context(0), 1);
   const Pair pair(backend);
   gpusim_begin_capture(blocking, any_mode());
@@ -39,7 +43,7 @@ SIMULATED_CASE("the legacy stream is refused while a blocking stream captures") 
 SIMULATED_CASE("records and regions on the legacy stream leave a capture on any device alone") {
   const int device = GENERATE(0, 1);
   const int blocking = GENERATE(0, 1);
-  const bool refused = blocking && (device == 0 || !is_cuda());
+  const bool refused = blocking && (device == 0 || !is_cuda()) && sees_implicit_captures();
   void* const captured = gpusim_stream_create_in(gpusim_primary_context(device), blocking);
   gpusim_begin_capture(captured, any_mode());
   {

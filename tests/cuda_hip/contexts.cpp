@@ -110,6 +110,23 @@ SIMULATED_CASE("a timer that names no device refuses once its thread launches el
   if (same_device) gpusim_context_destroy(other);
 }
 
+SIMULATED_CASE("under a green context, a default stream that is passed to a call is refused") {
+  ONLY_IF(is_cuda() && gpusim_version() >= 12040);
+  const Pair pair(numbered(0));
+  const int device = GENERATE(0, 1);
+  void* const green = gpusim_green_context_create(device);
+  gpusim_set_current(green);
+  if (device == 0) {
+    REQUIRE_ERROR(gpt_record_on(pair.start, nullptr), GPT_ERROR_DEVICE_MISMATCH, "green context");
+  } else {
+    REQUIRE_OK(gpt_record_on(pair.start, nullptr));
+  }
+  const Pair inside(backend);
+  REQUIRE_OK(gpt_record_on(inside.start, nullptr));
+  CHECK(inside.time(nullptr, 20 * us) == 20 * us);
+  gpusim_context_destroy(green);
+}
+
 SIMULATED_CASE("the legacy stream covers the work of blocking streams, under either handle") {
   void* const blocking = gpusim_stream_create_in(gpusim_primary_context(0), 1);
   const Pair pair(backend, GENERATE(static_cast<void*>(nullptr), legacy_stream));

@@ -85,6 +85,20 @@ def contexts_are_devices_apart(cu):
 
 
 @case
+def a_green_context_is_timed_or_refused(cu):
+    earlier = [gputimer.Timer("cuda"), gputimer.Timer("cuda:0")]
+    green = cu.green_context()
+    cu.CtxPushCurrent(cu.CtxFromGreenCtx(OUT, green))
+    with pytest.raises(gputimer.DeviceMismatchError, match="default stream"):
+        earlier[0].record()
+    with pytest.raises(gputimer.DeviceMismatchError, match="green context"):
+        earlier[1].record(0)
+    assert_times_work(cu, gputimer.Timer("cuda"), None)
+    stream = cu.GreenCtxStreamCreate(OUT, green, 1, 0)
+    assert_times_work(cu, gputimer.Timer("cuda", stream=stream), stream)
+
+
+@case
 def timestamps_lie_between_host_reads(cu):
     timer, spin = gputimer.Timer("cuda"), cu.spinner()
     for _ in range(20):
@@ -171,7 +185,7 @@ def a_destroyed_context_is_not_taken_for_its_successor(cu):
 
 @case
 def a_fault_says_that_the_device_is_lost(cu):
-    stream, fault = cu.stream(), cu.kernel(HERE / "fault.ptx", "fault")
+    stream, fault = cu.stream(), cu.kernel((HERE / "fault.ptx").read_text(), "fault")
     timer = gputimer.Timer("cuda", stream=stream)
     fault(stream, 0)
     with pytest.raises(gputimer.Error, match="device is lost"):

@@ -17,6 +17,7 @@ OUT = object()
 # Every other name is asked for as it was in 11.4.
 VERSIONS = {
     "CtxCreate": 3020,
+    "CtxFromGreenCtx": 12040,
     "CtxGetId": 12000,
     "DevResourceGenerateDesc": 12040,
     "DeviceGetDevResource": 12040,
@@ -81,16 +82,16 @@ class Driver:
         self.EventElapsedTime(ctypes.byref(ms), start, stop)
         return round(ms.value * 1e6)
 
-    def mapped_word(self):
-        """Eight bytes as the host sees them, and their address on the device."""
-        host = self.MemHostAlloc(OUT, 8, DEVICE_MAPPED)
+    def mapped_word(self, size=8):
+        """The first eight of `size` bytes as the host sees them, and their device address."""
+        host = self.MemHostAlloc(OUT, size, DEVICE_MAPPED)
         word = ctypes.c_uint64.from_address(host)
         word.value = 0
         return word, self.MemHostGetDevicePointer(OUT, host, 0)
 
     def kernel(self, ptx, name):
         """Loads a one-thread kernel into the current context: `launch(stream, *integers)`."""
-        module = self.ModuleLoadData(OUT, ptx.read_bytes())
+        module = self.ModuleLoadData(OUT, ptx.encode())
         function = self.ModuleGetFunction(OUT, module, name.encode())
 
         def launch(stream, *integers):
@@ -102,7 +103,7 @@ class Driver:
 
     def spinner(self):
         """`spin(stream, ns)` for the current context, already loaded so that it cannot wait."""
-        spin = self.kernel(SPIN_PTX, "gputimer_spin")
+        spin = self.kernel(SPIN_PTX.read_text(), "gputimer_spin")
         spin(None, 0)
         self.StreamSynchronize(None)
         return spin
@@ -115,6 +116,11 @@ class Driver:
             yield
         finally:
             word.value = 1
+
+    def green_context(self):
+        resource = ctypes.create_string_buffer(1024)
+        self.DeviceGetDevResource(0, resource, 1)
+        return self.GreenCtxCreate(OUT, self.DevResourceGenerateDesc(OUT, resource, 1), 0, 1)
 
     def captured_nodes(self, stream):
         """Ends a capture, and raises if it was invalidated."""

@@ -4,7 +4,6 @@
 are undefined behaviour. An answer is the driver's code, where 0 is success.
 """
 
-import ctypes
 import os
 import subprocess
 import sys
@@ -89,9 +88,7 @@ def after_a_reset(cu):
 
 
 def on_a_green_context(cu):
-    resource = ctypes.create_string_buffer(1024)
-    cu.DeviceGetDevResource(0, resource, 1)
-    green = cu.GreenCtxCreate(OUT, cu.DevResourceGenerateDesc(OUT, resource, 1), 0, 1)
+    green = cu.green_context()
     stream = cu.GreenCtxStreamCreate(OUT, green, 1, 0)
     yield "the stream's context is the primary", cu.StreamGetCtx(stream, OUT) == cu.primary
     yield "recording the primary's event", cu.code("EventRecord", cu.EventCreate(OUT, 0), stream)
@@ -111,9 +108,9 @@ def steps_in_ns(cu):
     yield "least difference of readings", min(b - a for a, b in pairwise(sorted(set(gaps))))
 
     word, address = cu.mapped_word()
-    cu.kernel(HERE / "timer_step.ptx", "timer_step")(stream, 1_000_000, address)
+    cu.kernel((HERE / "timer_step.ptx").read_text(), "timer_step")(stream, 1_000_000, address)
     cu.StreamSynchronize(stream)
-    yield "%globaltimer", "not modelled" if cu.simulated else word.value
+    yield "%globaltimer", word.value
 
 
 def room_behind_a_gate(cu):

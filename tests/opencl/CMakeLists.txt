@@ -50,7 +50,7 @@ else()
   gputimer_missing_test(opencl_intel "no Intel OpenCL runtime in GPUTIMER_SYCL_ROOT")
 endif()
 
-gputimer_add_test_program(test_opencl_shim false_stamps.cpp references.cpp)
+gputimer_add_test_program(test_opencl_shim false_stamps.cpp references.cpp vendor_habits.cpp)
 target_link_libraries(test_opencl_shim PRIVATE opencl_shim opencl_workload)
 gputimer_run_test(opencl_shim test_opencl_shim ENVIRONMENT ${only_pocl})
 

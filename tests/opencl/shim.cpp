@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <utility>
 
 #define REAL(name)                                                                         \
   ([] {                                                                                    \
@@ -22,6 +23,9 @@ struct Object {
 struct State {
   Faults faults;
   std::map<cl_command_queue, cl_event> unflushed;
+  // With markers_borrow_stamps. Each holds a reference to the fill's event.
+  std::map<cl_command_queue, cl_event> last_fills;
+  std::map<cl_event, cl_event> lenders;
   std::mutex objects_mutex;
   std::map<const void*, Object> objects;
 };
@@ -53,7 +57,19 @@ void hold_until_flush(cl_command_queue queue) {
   state.unflushed[queue] = gate;
 }
 
+void note_for_borrowing(std::string_view call, cl_command_queue queue, cl_event event) {
+  if (const auto old = state.lenders.extract(event)) REAL(clReleaseEvent)(old.mapped());
+  const auto last = state.last_fills.extract(queue);
+  if (call == "clEnqueueFillBuffer") {
+    if (last) REAL(clReleaseEvent)(last.mapped());
+    REAL(clRetainEvent)(state.last_fills[queue] = event);
+  } else if (last) {
+    state.lenders[event] = last.mapped();
+  }
+}
+
 void flush(cl_command_queue queue) {
+  if (const auto last = state.last_fills.extract(queue)) REAL(clReleaseEvent)(last.mapped());
   if (const auto entry = state.unflushed.extract(queue)) {
     clSetUserEventStatus(entry.mapped(), CL_COMPLETE);
     REAL(clReleaseEvent)(entry.mapped());
@@ -87,6 +103,8 @@ cl_int enqueue(const char* name, cl_command_queue queue, cl_event* event, Call c
     hold_until_flush(queue);
     const cl_int code = call();
     if (code == CL_SUCCESS && event) count_new(*event, context_of(queue));
+    if (code == CL_SUCCESS && event && state.faults.markers_borrow_stamps)
+      note_for_borrowing(name, queue, *event);
     return code;
   });
 }
@@ -110,6 +128,8 @@ Injection::Injection(Faults faults) { state.faults = std::move(faults); }
 
 Injection::~Injection() {
   state.faults = {};
+  for (const auto& [marker, fill] : std::exchange(state.lenders, {})) REAL(clReleaseEvent)(fill);
+  while (!state.last_fills.empty()) flush(state.last_fills.begin()->first);
   flush_all();
 }
 
@@ -226,6 +246,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info which, size_t size, void* answer,
                                size_t* used) {
+  if (state.lenders.contains(event)) event = state.lenders.at(event);
   const cl_int code = pass(
       __func__, [&] { return REAL(clGetEventProfilingInfo)(event, which, size, answer, used); });
   auto* const stamp = static_cast<cl_ulong*>(answer);

@@ -36,6 +36,8 @@ struct Faults {
   std::function<void(cl_uint what, void* answer)> rewrite{};
   // Commands start only once their queue is flushed, or something is waited for.
   bool wait_for_flush = false;
+  // As AMD's do, a marker ends when the fill before it did, unless a flush came between them.
+  bool markers_borrow_stamps = false;
 };
 
 // The faults last as long as this object. One at a time, and only its thread may use OpenCL.

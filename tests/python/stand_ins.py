@@ -35,6 +35,7 @@ class Simulator:
             ("release", None, []),
             ("begin_capture", None, [_POINTER, ctypes.c_int]),
             ("end_capture", ctypes.c_int, [_POINTER]),
+            ("set_clock_step_ns", None, [_INT64]),
             ("violations", _INT64, []),
         ]:
             function = getattr(library, f"gpusim_{name}")
@@ -58,8 +59,11 @@ def simulated(backend):
         def in_new_process():
             if not (BUILD / "simulators" / _LIBRARIES[backend]).exists():
                 missing(f"the {backend} simulator was not built, for want of the vendor's headers")
-            module = Path(inspect.getfile(test)).stem
+            file = Path(inspect.getfile(test))
+            module = file.stem
             run_python(f"""
+                import sys
+                sys.path.append({str(file.parent)!r})
                 import stand_ins, {module}
                 simulator = stand_ins.Simulator({backend!r})
                 {module}.{test.__name__}.__wrapped__(simulator)
@@ -150,14 +154,6 @@ def import_cupy(sim, *, version="13.0.0"):
         def __exit__(self, *error):
             current[devices[-1]].pop()
 
-    class Event:
-        def __init__(self, stream):
-            self.ptr = sim.event_create(stream.ptr, True)
-            sim.event_record(self.ptr, stream.ptr)
-
-        def __del__(self):
-            sim.event_destroy(self.ptr)
-
     def stream_of(device_id=-1):
         return current[devices[-1] if device_id < 0 else device_id][-1]
 
@@ -169,7 +165,6 @@ def import_cupy(sim, *, version="13.0.0"):
     cupy.__version__ = version
     cupy.cuda = types.SimpleNamespace(
         Device=Device,
-        Event=Event,
         Stream=Stream,
         get_current_stream=stream_of_current_device if version.startswith("12.") else stream_of,
         runtime=types.SimpleNamespace(getDevice=lambda: devices[-1], is_hip=sim.backend == "hip"),

@@ -1,10 +1,8 @@
-"""Framework streams and events, with stand-in frameworks on the simulated drivers."""
+"""What tests/frameworks cannot have for real: PyTorch, JAX, and older CuPy and Numba."""
 
 import ctypes
-import gc
 import sys
 import types
-import weakref
 
 import pytest
 from stand_ins import import_cupy, import_torch, simulated
@@ -93,10 +91,7 @@ def test_the_default_stream_of_the_second_gpu_is_not_taken_for_the_first(sim):
 
 
 @simulated("hip")
-def test_cuda_means_hip_under_rocm_builds(sim):
-    cupy = import_cupy(sim)
-    assert Timer("cuda").info.backend == Timer(cupy.cuda.Stream()).info.backend == "hip"
-    del sys.modules["cupy"]
+def test_cuda_means_hip_under_pytorchs_rocm_build(sim):
     torch = import_torch(sim)
     side = torch.cuda.Stream()
     for target in ["cuda", "cuda:0", "hip", torch.device("cuda"), side]:
@@ -107,59 +102,13 @@ def test_cuda_means_hip_under_rocm_builds(sim):
 
 
 @simulated("cuda")
-def test_numba_and_cuda_core_streams(sim):
+def test_streams_from_before_and_after_the_stream_protocol(sim):
     address = sim.stream_create(1)
-    by_protocol = type("Stream", (), {"__cuda_stream__": lambda _: (0, address)})()
-    by_handle = type("Stream", (), {"handle": ctypes.c_void_p(address)})()
-    for stream in (by_protocol, by_handle):
-        timer = Timer(stream)
-        assert timer.info.device == "cuda:1"
-        assert sim.time_250_us(timer, address) == 250
+    timer = Timer(type("Stream", (), {"handle": ctypes.c_void_p(address)})())
+    assert timer.info.device == "cuda:1"
+    assert sim.time_250_us(timer, address) == 250
     with pytest.raises(ValueError, match="version 1"):
         Timer(type("Stream", (), {"__cuda_stream__": lambda _: (1, address)})())
-
-
-@simulated("cuda")
-def test_a_stream_lives_as_long_as_its_timer_or_a_point_of_it(sim):
-    stream = import_cupy(sim).cuda.Stream()
-    alive = weakref.ref(stream)
-    point = Timer(stream).record()
-    stream.cycle = point
-    del stream
-    gc.collect()
-    point.record()
-    assert point.wait()
-    del point
-    gc.collect()
-    assert alive() is None
-
-
-@simulated("cuda")
-def test_a_region_keeps_the_current_stream_that_it_must_end_on(sim):
-    cupy, timer = import_cupy(sim), Timer("cuda")
-    with cupy.cuda.Stream() as stream:
-        region = timer.begin("step")
-    alive = weakref.ref(stream)
-    del stream
-    timer.record()
-    assert alive() is not None
-    region.end()
-    assert timer.report()["step"].count == 1
-    del region
-    assert alive() is None
-
-
-@simulated("cuda")
-def test_adopted_events_are_kept_alive(sim):
-    cupy = import_cupy(sim)
-    stream = cupy.cuda.Stream()
-    timer = Timer(stream)
-    sim.hold(stream.ptr)
-    start = timer.adopt(cupy.cuda.Event(stream))
-    sim.launch(stream.ptr, 250_000)
-    stop = timer.adopt(cupy.cuda.Event(stream))
-    sim.release()
-    assert timer.elapsed_ns(start, stop) == 250_000
 
 
 @simulated("cuda")

@@ -1,5 +1,6 @@
 # sim_cuda and sim_hip: see gpusim.h. They exist if their modules do.
-add_library(sim_machine OBJECT calls.cpp capture.cpp control.cpp objects.cpp schedule.cpp)
+add_library(sim_machine OBJECT
+            calls.cpp capture.cpp control.cpp kernels.cpp objects.cpp ptx.cpp schedule.cpp)
 gputimer_configure_target(sim_machine)
 
 add_library(sim_host_clock OBJECT host_clock.cpp)
@@ -20,8 +21,8 @@ function(gputimer_add_simulator target front headers)
 endfunction()
 
 if(TARGET gputimer_cuda)
-  gputimer_add_simulator(sim_cuda "cuda.cpp;cuda_application.cpp" "${GPUTIMER_CUDA_INCLUDE_DIR}"
-                         OUTPUT_NAME cuda SOVERSION 1)
+  gputimer_add_simulator(sim_cuda "cuda.cpp;cuda_application.cpp;cuda_bindings.cpp"
+                         "${GPUTIMER_CUDA_INCLUDE_DIR}" OUTPUT_NAME cuda SOVERSION 1)
 endif()
 if(TARGET gputimer_hip)
   gputimer_add_simulator(sim_hip hip.cpp "${GPUTIMER_HIP_INCLUDE_DIR}"

@@ -13,6 +13,9 @@ bool entangles(const Stream& used, const Stream& capturing) {
          (capturing.context == used.context || !vendor.has_contexts);
 }
 
+// ROCm 5 sees no conflict in a query or a record, and makes the record.
+bool overlooks_entanglement() { return !vendor.has_contexts && Machine::get().version < 6000; }
+
 }  // namespace
 
 void Machine::begin_capture(Stream& stream, int mode) {
@@ -32,13 +35,15 @@ int Machine::end_capture(Stream& stream) {
 }
 
 int Machine::capture_status(Stream& stream) {
-  for (const Stream* other : captures_) require(!entangles(stream, *other), capture_implicit);
+  for (const Stream* other : captures_)
+    require(!entangles(stream, *other) || overlooks_entanglement(), capture_implicit);
   return !stream.capturing ? 0 : stream.capture_ruined ? 2 : 1;
 }
 
-bool Machine::capture(Stream& stream) {
+bool Machine::capture(Stream& stream, bool is_record) {
   for (Stream* other : captures_) {
-    if (entangles(stream, *other)) ruin(*other, capture_implicit);
+    if (entangles(stream, *other) && !(is_record && overlooks_entanglement()))
+      ruin(*other, capture_implicit);
   }
   if (!stream.capturing) return false;
   require(!stream.capture_ruined, capture_invalidated);

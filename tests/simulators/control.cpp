@@ -81,6 +81,12 @@ void* gpusim_context_create(int device) {
   });
 }
 
+void* gpusim_green_context_create(int device) {
+  auto* const context = static_cast<Context*>(gpusim_context_create(device));
+  control([&](Machine&) { context->green = true; });
+  return context;
+}
+
 void gpusim_context_destroy(void* context) {
   control([&](Machine& machine) { machine.destroy_context(*static_cast<Context*>(context)); });
 }
@@ -217,6 +223,10 @@ void gpusim_set_clock_step_ns(int64_t ns) {
     require(ns > 0, invalid_value);
     machine.settings.clock_step_ns = ns;
   });
+}
+
+void gpusim_set_stamp_noise_ns(int64_t ns) {
+  control([&](Machine& machine) { machine.settings.stamp_noise_ns = ns; });
 }
 
 void gpusim_set_drift_ppm(double ppm) {

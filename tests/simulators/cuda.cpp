@@ -1,5 +1,6 @@
 // A libcuda over the simulated machine. Where NVIDIA's documents are silent it is strict: every
 // event call needs the event's context current, and any use of a dead handle is a violation.
+// Destroying needs no context, since numba-cuda relies on that.
 #include <cstdio>
 
 #include "tests/simulators/cuda_front.hpp"
@@ -44,8 +45,10 @@ CUresult cuDeviceGetName(char* name, int capacity, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   CALL {
     machine.primary(device);
-    require(attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, invalid_value);
-    *value = static_cast<int>(machine.settings.cache_bytes);
+    *value = 0;
+    if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = 9;
+    if (attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)
+      *value = static_cast<int>(machine.settings.cache_bytes);
   };
 }
 
@@ -134,11 +137,18 @@ CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int /*prio
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
-  CALL_AS(undoing) { current_stream(machine, stream).destroyed = true; };
+  CALL_AS(undoing) { machine.stream(stream).destroyed = true; };
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
   CALL { *context = reinterpret_cast<CUcontext>(machine.stream(stream).context); };
+}
+
+CUresult cuStreamGetGreenCtx(CUstream stream, void** green) {
+  CALL {
+    Context* const context = machine.stream(stream).context;
+    *green = context->green ? context : nullptr;
+  };
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
@@ -163,7 +173,7 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
 }
 
 CUresult cuEventDestroy(CUevent event) {
-  CALL_AS(undoing) { current_event(machine, event).destroyed = true; };
+  CALL_AS(undoing) { machine.event(event).destroyed = true; };
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
@@ -243,9 +253,8 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char /*value*/, size_t by
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   CALL {
-    const auto* text = static_cast<const char*>(image);
-    require(std::string_view(text).find(".version") != std::string_view::npos, invalid_ptx);
-    *module = reinterpret_cast<CUmodule>(&machine.load_module(machine.current(), text));
+    *module = reinterpret_cast<CUmodule>(
+        &machine.load_module(machine.current(), static_cast<const char*>(image)));
   };
 }
 
@@ -255,23 +264,23 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
   CALL {
-    const Module& module = machine.checked<Module>(handle, "the module is unloaded");
-    require(module.text.find(std::string(".entry ") + name + "(") != std::string::npos, not_found);
-    *function = reinterpret_cast<CUfunction>(handle);
+    auto& module = machine.checked<Module>(handle, "the module is unloaded");
+    require(module.functions.contains(name), not_found);
+    *function = reinterpret_cast<CUfunction>(&module.functions.at(name));
   };
 }
 
-// Every kernel spins for as many nanoseconds as its first argument says, and faults if it traps.
+// One thread runs, whatever the grid.
 CUresult cuLaunchKernel(CUfunction function, unsigned /*grid_x*/, unsigned /*grid_y*/,
                         unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
                         unsigned /*block_z*/, unsigned /*shared_bytes*/, CUstream handle,
                         void** arguments, void** /*extra*/) {
   CALL {
     Stream& stream = current_stream(machine, handle);
-    const Module& module = machine.checked<Module>(function, "the module is unloaded");
-    require(module.context == stream.context, invalid_handle);
-    machine.launch(stream, *static_cast<int64_t*>(arguments[0]),
-                   module.text.find("trap;") != std::string::npos);
+    const auto& [module, kernel] = *reinterpret_cast<const Function*>(function);
+    if (!module->alive()) machine.violate("the module is unloaded", context_destroyed);
+    require(module->context == stream.context, invalid_handle);
+    machine.launch(stream, kernel, arguments);
   };
 }
 
@@ -313,10 +322,13 @@ const Symbol module_symbols[] = {
     SYMBOL(cuStreamCreateWithPriority, 5050),
     SYMBOL(cuStreamDestroy, 4000),
     SYMBOL_UNTIL(cuStreamGetCtx, 9020, 12050),
+    UNTYPED(cuStreamGetGreenCtx, cuStreamGetGreenCtx, 12040),
     SYMBOL(cuStreamIsCapturing, 10000),
     SYMBOL(cuStreamWaitValue32, 11070),
     SYMBOL(cuThreadExchangeStreamCaptureMode, 10010),
 };
+
+CUresult not_played() { return CUDA_ERROR_NOT_SUPPORTED; }
 
 }  // namespace
 
@@ -339,4 +351,22 @@ extern "C" [[gnu::visibility("default")]] CUresult cuGetProcAddress(const char* 
       }
     }
   };
+}
+
+// NVIDIA's Python bindings come here, and ask for every function that there is when they start.
+extern "C" [[gnu::visibility("default")]] CUresult cuGetProcAddress_v2(
+    const char* name, void** address, int version, cuuint64_t /*flags*/,
+    CUdriverProcAddressQueryResult* status) {
+  *address = reinterpret_cast<void*>(not_played);
+  if (name == std::string_view("cuDriverGetVersion"))
+    *address = reinterpret_cast<void*>(cuDriverGetVersion);
+  for (const auto symbols :
+       {std::span<const Symbol>(module_symbols), application_symbols(), binding_symbols()}) {
+    for (const Symbol& symbol : symbols) {
+      if (symbol.name == name && version >= symbol.since && version < symbol.replaced_in)
+        *address = symbol.address;
+    }
+  }
+  if (status) *status = CU_GET_PROC_ADDRESS_SUCCESS;
+  return CUDA_SUCCESS;
 }

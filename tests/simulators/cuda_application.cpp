@@ -68,7 +68,15 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) 
 CUresult accept_resource() { return CUDA_SUCCESS; }
 
 CUresult create_green_context(void** context, void* /*resources*/, CUdevice device) {
-  CALL { *context = &machine.create_context(device); };
+  CALL {
+    Context& made = machine.create_context(device);
+    made.green = true;
+    *context = &made;
+  };
+}
+
+CUresult context_of_green(void** context, void* green) {
+  CALL { *context = green; };
 }
 
 CUresult create_green_stream(void** stream, void* context) {
@@ -76,10 +84,6 @@ CUresult create_green_stream(void** stream, void* context) {
 }
 
 }  // namespace entry
-
-// Headers before 12.5 have no types for green contexts.
-#define UNTYPED(name, function, since) \
-  Symbol { #name, reinterpret_cast < void*>(entry::function), since, INT32_MAX }
 
 const Symbol symbols[] = {
     SYMBOL_UNTIL(cuCtxCreate, 3020, 11040),
@@ -91,6 +95,7 @@ const Symbol symbols[] = {
     SYMBOL(cuStreamBeginCapture, 10010),
     SYMBOL(cuStreamEndCapture, 10000),
     SYMBOL(cuStreamSynchronize, 2000),
+    UNTYPED(cuCtxFromGreenCtx, context_of_green, 12040),
     UNTYPED(cuDevResourceGenerateDesc, accept_resource, 12040),
     UNTYPED(cuDeviceGetDevResource, accept_resource, 12040),
     UNTYPED(cuGreenCtxCreate, create_green_context, 12040),

@@ -1,4 +1,4 @@
-// What the two halves of the simulated libcuda share.
+// What the parts of the simulated libcuda share.
 #pragma once
 
 #pragma GCC visibility push(default)
@@ -69,7 +69,11 @@ struct Symbol {
 #define SYMBOL_UNTIL(name, since, until) \
   Symbol { #name, reinterpret_cast < void*>(PFN_##name##_v##since{entry::name}), since, until }
 #define SYMBOL(name, since) SYMBOL_UNTIL(name, since, INT32_MAX)
+// For a function that older headers have no type for.
+#define UNTYPED(name, function, since) \
+  Symbol { #name, reinterpret_cast < void*>(entry::function), since, INT32_MAX }
 
 std::span<const Symbol> application_symbols();
+std::span<const Symbol> binding_symbols();
 
 }  // namespace sim::cuda

@@ -8,6 +8,9 @@
  * gate. Elapsed times pass through float milliseconds, as the vendors' do. A null stream is the
  * default stream of the thread's context, or with none, of device 0's primary one.
  *
+ * Kernels that are loaded as PTX are executed: see ptx.hpp. They can use the first 4 KiB of an
+ * allocation, and the host sees a store once it is due and some call has looked at its context.
+ *
  * These are read from the environment, once:
  *   GPUSIM_VERSION   "13.0" for CUDA and "7.0" for HIP, unless set; for example "11.4" or "5.2"
  *   GPUSIM_DEVICES   2, unless set */
@@ -33,6 +36,8 @@ void gpusim_reset(void);
 void* gpusim_primary_context(int device);
 /* May take the address of a destroyed one. */
 void* gpusim_context_create(int device);
+/* As cuCtxFromGreenCtx gives it. */
+void* gpusim_green_context_create(int device);
 /* Destroys a context with all that it owns. For a primary one, this is a device reset. */
 void gpusim_context_destroy(void* context);
 /* Null leaves a CUDA thread with no context. */
@@ -97,6 +102,8 @@ void gpusim_set_record_cost_ns(int64_t ns);
 /* 1. The device's clock moves in steps of this, as an A100's does by 1024. gputimer measures the
  * step once per context, so set it before the first timer there. */
 void gpusim_set_clock_step_ns(int64_t ns);
+/* 0. Every event is stamped wrongly by up to this much, either way. */
+void gpusim_set_stamp_noise_ns(int64_t ns);
 /* 0. How much faster than the host's clock the device's runs from now on. */
 void gpusim_set_drift_ppm(double ppm);
 /* 0. The call that queues a wait for a word returns only once the stream has passed it, as on HIP

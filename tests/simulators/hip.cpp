@@ -49,6 +49,13 @@ struct CallSite {
 // library's two calls of hipSetDevice.
 thread_local bool device_switched = false;
 
+// The real runtime looks a stream up in these calls, so a dead one is an error and no crash.
+Stream& looked_up(Machine& machine, hipStream_t handle) {
+  const bool created = reinterpret_cast<uintptr_t>(handle) > per_thread_handle;
+  require(!created || reinterpret_cast<Stream*>(handle)->alive(), context_destroyed);
+  return machine.stream(handle);
+}
+
 }  // namespace
 
 const char* hipGetErrorName(hipError_t code) {
@@ -138,13 +145,14 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 int hipGetStreamDeviceId(hipStream_t stream) {
   int device = -1;
   vendor_call(__func__, Call::before_start,
-              [&](Machine& machine) { device = machine.stream(stream).context->device; });
+              [&](Machine& machine) { device = looked_up(machine, stream).context->device; });
   return device;
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
   CALL {
-    *status = static_cast<hipStreamCaptureStatus>(machine.capture_status(machine.stream(stream)));
+    *status =
+        static_cast<hipStreamCaptureStatus>(machine.capture_status(looked_up(machine, stream)));
   };
 }
 
@@ -191,8 +199,16 @@ hipError_t hipEventDestroy(hipEvent_t event) {
   CALL_AS(undoing) { machine.event(event).destroyed = true; };
 }
 
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  CALL { machine.record(machine.event(event), machine.stream(stream)); };
+// A reset leaves events alone, and they can be recorded again.
+hipError_t hipEventRecord(hipEvent_t handle, hipStream_t stream) {
+  CALL {
+    Stream& on = looked_up(machine, stream);
+    if (auto& event = *reinterpret_cast<Event*>(handle); event.context_id != event.context->id) {
+      event.context_id = event.context->id;
+      event.made_by_vendor_call = false;
+    }
+    machine.record(machine.event(handle), on);
+  };
 }
 
 // The module must not use this. It is here so that the tests show why, if it ever does.

@@ -4,6 +4,7 @@
 // some call first finds the gate open, and it is complete once the clock has passed them.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -11,11 +12,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <random>
 #include <set>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "tests/simulators/ptx.hpp"
 
 namespace sim {
 
@@ -109,8 +113,17 @@ struct Allocation : Object {
   bool pinned = false;
 };
 
+// The start of an allocation. The rest has no bytes behind it.
+using RealMemory = std::array<uint64_t, 512>;
+
+struct Module;
+struct Function {
+  const Module* module;
+  ptx::Kernel kernel;
+};
+
 struct Module : Object {
-  std::string text;
+  std::map<std::string, Function> functions;
 };
 
 struct Command {
@@ -129,6 +142,7 @@ struct Command {
 struct Context {
   int device = 0;
   bool primary = false;
+  bool green = false;
   // Zero while it is destroyed, or for a primary one, inactive.
   uint64_t id = 0;
   Stream* legacy = nullptr;
@@ -141,6 +155,8 @@ struct Context {
   std::deque<Command> waiting;
   std::vector<std::function<int64_t()>> closed_gates;
   std::set<int> loaded_kernels;
+  // What kernels have yet to write, by its time.
+  std::multimap<int64_t, ptx::Store> stores;
 };
 
 inline bool Object::alive() const { return !destroyed && context->id == context_id; }
@@ -157,6 +173,7 @@ struct Settings {
   int64_t launch_cost_ns = 0;
   int64_t record_cost_ns = 0;
   int64_t clock_step_ns = 1;
+  int64_t stamp_noise_ns = 0;
   bool stream_waits_block = false;
   bool pinned_memory_has_ids = true;
   int fault_code = illegal_address;
@@ -234,12 +251,15 @@ class Machine {
   void synchronize(Context& context);
   void set_drift(double ppm);
 
+  // kernels.cpp
+  void launch(Stream& stream, const ptx::Kernel& kernel, void** arguments);
+
   // capture.cpp
   void begin_capture(Stream& stream, int mode);
   int end_capture(Stream& stream);
   int capture_status(Stream& stream);
   // True if the command went into a graph.
-  bool capture(Stream& stream);
+  bool capture(Stream& stream, bool is_record);
   // From ROCm 7 on, work on the legacy stream ruins even the captures that it would not wait for.
   void require_no_capture_anywhere();
   // A call that the thread's capture mode may forbid.
@@ -267,7 +287,12 @@ class Machine {
   void activate(Context& context);
   void adopt(Object& object, Context& context, bool by_vendor_call);
   bool schedule(Command& command);
+  void wait_for_room(Stream& stream);
   [[nodiscard]] int64_t stamp_at(int64_t host_ns) const;
+  // The same, in whole steps.
+  [[nodiscard]] int64_t clock_at(int64_t host_ns) const;
+  std::optional<uint64_t> load(Context& context, uintptr_t address, int64_t at_ns);
+  static void make_stores_visible(Context& context);
 
   uint64_t last_id_ = 0;
   std::deque<Context> contexts_;
@@ -275,13 +300,14 @@ class Machine {
   std::deque<Event> events_;
   std::deque<Module> modules_;
   std::map<uintptr_t, Allocation> allocations_;
-  std::deque<uint64_t> memory_;
+  std::deque<RealMemory> memory_;
   std::map<int, Cache> caches_;
   std::vector<Stream*> captures_;
 
   int64_t drift_from_ns_ = 0;
   int64_t stamp_then_ns_ = 0;
   double drift_ = 0;
+  std::minstd_rand noise_;
 };
 
 }  // namespace sim

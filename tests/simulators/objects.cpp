@@ -122,13 +122,15 @@ Module& Machine::load_module(Context& context, const char* text) {
   unsafe_call();
   ++waits;
   synchronize(context);
+  const auto kernels = ptx::parse(text);
+  require(kernels.has_value(), invalid_ptx);
   Module& module = modules_.emplace_back();
   adopt(module, context, true);
-  module.text = text;
+  for (const auto& [name, kernel] : *kernels) module.functions[name] = {&module, kernel};
   return module;
 }
 
-// Only the first word is real memory. A dead allocation's address is given out again.
+// A dead allocation's address is given out again.
 void* Machine::allocate(Context& context, uint64_t bytes, bool mapped) {
   unsafe_call();
   require(bytes > 0, invalid_value);

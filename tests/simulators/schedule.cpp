@@ -50,6 +50,10 @@ int64_t Machine::stamp_at(int64_t host_ns) const {
   return stamp_then_ns_ + since_ns + static_cast<int64_t>(static_cast<double>(since_ns) * drift_);
 }
 
+int64_t Machine::clock_at(int64_t host_ns) const {
+  return stamp_at(host_ns) / settings.clock_step_ns * settings.clock_step_ns;
+}
+
 void Machine::set_drift(double ppm) {
   const int64_t at_ns = now_ns();
   stamp_then_ns_ = stamp_at(at_ns);
@@ -79,13 +83,15 @@ bool Machine::schedule(Command& command) {
   if (command.faults) context.faults_at_ns = std::min(context.faults_at_ns, end_ns);
   if (command.event && command.event->records == command.record) {
     command.event->reached_ns = end_ns;
-    command.event->stamp_ns =
-        stamp_at(end_ns) / settings.clock_step_ns * settings.clock_step_ns + command.stamp_shift_ns;
+    const int64_t most_ns = settings.stamp_noise_ns;
+    command.event->stamp_ns = clock_at(end_ns) + command.stamp_shift_ns +
+                              std::uniform_int_distribution(-most_ns, most_ns)(noise_);
   }
   return true;
 }
 
 void Machine::advance(Context& context) {
+  make_stores_visible(context);
   if (std::all_of(context.closed_gates.begin(), context.closed_gates.end(),
                   [](const auto& ends_at) { return ends_at() == never; })) {
     return;
@@ -101,26 +107,30 @@ void Machine::advance(Context& context) {
 void Machine::enqueue(Stream& stream, Command command) {
   require_working(*stream.context);
   if (command.kernel && stream.legacy && is_rocm_7()) require_no_capture_anywhere();
-  if (capture(stream)) return;
+  if (capture(stream, command.event != nullptr)) return;
   command.stream = &stream;
   command.queued_ns = now_ns();
   if (!schedule(command)) stream.context->waiting.push_back(std::move(command));
 }
 
-void Machine::launch(Stream& stream, int64_t ns, bool faults) {
+void Machine::wait_for_room(Stream& stream) {
   wait_until(*stream.context, [&] {
     std::deque<int64_t>& ends = stream.kernel_ends_ns;
     for (const int64_t at_ns = now_ns(); !ends.empty() && ends.front() <= at_ns;) ends.pop_front();
     if (std::ssize(ends) + stream.unscheduled_kernels < settings.queue_depth) return int64_t{0};
     return ends.empty() ? never : ends.front();
   });
+}
+
+void Machine::launch(Stream& stream, int64_t ns, bool faults) {
+  wait_for_room(stream);
   enqueue(stream, {.ns = ns, .kernel = true, .faults = faults});
 }
 
 void Machine::record(Event& event, Stream& stream) {
   require(event.context == stream.context, invalid_handle);
   require_working(*stream.context);
-  event.captured = capture(stream);
+  event.captured = capture(stream, true);
   event.last_stream = &stream;
   // HIP leaves the event as it was: with no time, or with that of its last record.
   if (event.captured && !vendor.has_contexts) return;
@@ -188,7 +198,7 @@ void Machine::wait_until(Context& context, const std::function<int64_t()>& when_
   for (;;) {
     require_working(context);
     const int64_t until_ns = when_ns();
-    if (until_ns <= now_ns()) return;
+    if (until_ns <= now_ns()) return make_stores_visible(context);
     if (!blocking_driver) mutex.unlock();
     if (until_ns - now_ns() > 2 * sleep_ns) {
       std::this_thread::sleep_for(std::chrono::nanoseconds(sleep_ns));

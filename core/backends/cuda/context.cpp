@@ -7,11 +7,10 @@
 namespace gpt::backend::cuda {
 
 Result Context::open(Traits* traits) noexcept {
-  CUdevice device = 0;
   int cache_bytes = 0;
-  GPT_TRY(GPT_CUDA(driver_, CtxGetDevice, &device));
+  GPT_TRY(GPT_CUDA(driver_, CtxGetDevice, &device_));
   GPT_TRY(GPT_CUDA(driver_, DeviceGetAttribute, &cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
-                   device));
+                   device_));
   GPT_TRY(driver_.name_device(ordinal_, traits->name, sizeof traits->name));
   traits->cache_bytes = static_cast<uint64_t>(cache_bytes);
   traits->resolution_ns = 500;
@@ -50,12 +49,20 @@ Result Context::enter_with_care(Saved* saved) noexcept {
   if (current != handle_) {
     // A failure to tell may come from the caller's context, and is judged again under ours.
     if (CUresult ignored = CUDA_SUCCESS; witness_is_gone(&ignored)) return events::context_gone;
+    const bool is_green = current && green_sibling_is_current();
     GPT_TRY(GPT_CUDA(driver_, CtxPushCurrent, handle_));
-    *saved = {true, current};
+    *saved = {true, current, is_green};
   }
   const Result result = require_same_context();
   if (result.status != GPT_OK) leave(*saved);
   return result;
+}
+
+bool Context::green_sibling_is_current() const noexcept {
+  void* green = nullptr;
+  CUdevice device = 0;
+  return driver_.StreamGetGreenCtx && driver_.StreamGetGreenCtx(nullptr, &green) == CUDA_SUCCESS &&
+         green && driver_.CtxGetDevice(&device) == CUDA_SUCCESS && device == device_;
 }
 
 Result Context::require_same_context() const noexcept {

@@ -12,10 +12,13 @@ class Context {
  public:
   static constexpr const char* method = "CUDA events";
   static constexpr uint64_t unreported_cache_bytes = 0;
+  static constexpr bool reads_from_anywhere = false;
   struct Saved {
     bool pushed;
     // If ours was pushed: the one below it, or null.
     CUcontext callers;
+    // That one is a green context on our device.
+    bool callers_is_green;
   };
   using CaptureMode = CUstreamCaptureMode;
 
@@ -24,6 +27,8 @@ class Context {
 
   Result open(Traits* traits) noexcept;
   void close() noexcept;
+  // NVIDIA does not say how many records a stream holds.
+  static size_t room_for_marks() noexcept { return 0; }
 
   // Ids never repeat, so one call shows that the context is both current and still the same one.
   Result enter(Saved* saved) noexcept {
@@ -33,11 +38,14 @@ class Context {
       return ok;
     return enter_with_care(saved);
   }
+  Result enter_to_record(void* /*stream*/, Saved* saved) noexcept { return enter(saved); }
+  static Result blame_reset(Result failure) noexcept { return failure; }
   void leave(Saved saved) const noexcept {
     CUcontext popped = nullptr;
     if (saved.pushed) driver_.CtxPopCurrent(&popped);
   }
   static bool is_another(Saved saved) noexcept { return saved.callers != nullptr; }
+  static bool is_green_sibling(Saved saved) noexcept { return saved.callers_is_green; }
 
   Result relax_capture(CaptureMode* callers) const noexcept {
     *callers = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -81,6 +89,7 @@ class Context {
  private:
   Result make_witness() noexcept;
   Result enter_with_care(Saved* saved) noexcept;
+  [[nodiscard]] bool green_sibling_is_current() const noexcept;
   Result require_same_context() const noexcept;
   bool witness_is_gone(CUresult* code) const noexcept;
   CUresult read_witness(unsigned long long* id) const noexcept;
@@ -88,6 +97,7 @@ class Context {
   const Driver& driver_;
   CUcontext handle_;
   const int32_t ordinal_;
+  CUdevice device_ = 0;
   // From CUDA 12 on.
   std::optional<unsigned long long> id_;
 

@@ -41,7 +41,7 @@ Result Driver::load() noexcept {
   GPT_CUDA_REQUIRED(GPT_CUDA_FIND)
   GPT_CUDA_OPTIONAL(GPT_CUDA_FIND)
 #undef GPT_CUDA_FIND
-  return ok;
+  return find("cuStreamGetGreenCtx", 12040, StreamGetGreenCtx);
 }
 
 Result Driver::start(int32_t* device_count) noexcept {

@@ -81,6 +81,8 @@ class Driver {
   GPT_CUDA_REQUIRED(GPT_CUDA_MEMBER)
   GPT_CUDA_OPTIONAL(GPT_CUDA_MEMBER)
 #undef GPT_CUDA_MEMBER
+  // Optional too. Headers before 12.4 have no type for it.
+  CUresult (*StreamGetGreenCtx)(CUstream stream, void** green_context) = nullptr;
 
  private:
   struct Gpu {

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "core/backends/events/gates.hpp"
+#include "core/backends/events/queue_watch.hpp"
 #include "core/backends/events/scope.hpp"
 
 namespace gpt::backend::events {
@@ -17,6 +19,7 @@ class EventDevice final : public Device {
   template <class Runtime>
   EventDevice(const Runtime& runtime, const Place& place) : context_(runtime, place) {
     traits_.ordinal = place.ordinal;
+    traits_.resolution_is_nominal = true;
     traits_.anchoring = Anchoring::until_completion;
     traits_.work = Work::exact;
     traits_.can_adopt = true;
@@ -27,7 +30,9 @@ class EventDevice final : public Device {
   ~EventDevice() override {
     clean_up(context_, [&] {
       if (reference_) context_.destroy_event(reference_);
-      if (anchor_stream_) context_.destroy_stream(anchor_stream_);
+      for (void* stream : anchor_streams_) {
+        if (stream) context_.destroy_stream(stream);
+      }
       if (scratch_bytes_ != 0) context_.free(scratch_);
       gates_.free_words(context_);
       context_.close();
@@ -37,10 +42,10 @@ class EventDevice final : public Device {
   Result open() noexcept {
     return within(context_, Capture::relaxed, [&] {
       GPT_TRY(context_.open(&traits_));
-      // Streams share hardware queues, and a raised priority keeps anchors out of the busy ones.
-      GPT_TRY(context_.create_stream(high_priority, &anchor_stream_));
+      queue_watch_.set_limit(context_.room_for_marks());
+      GPT_TRY(context_.create_stream(anchor_priorities[0], &anchor_streams_[0]));
       GPT_TRY(context_.create_event(&reference_));
-      return context_.record(reference_, anchor_stream_);
+      return context_.record(reference_, anchor_streams_[0]);
     });
   }
 
@@ -60,6 +65,7 @@ class EventDevice final : public Device {
       // Both vendors take null for the legacy stream, and HIP before 6.3 takes nothing else.
       *out = {.handle = per_thread ? native : nullptr,
               .identity = per_thread ? per_thread_stream : 0,
+              .module_flags = of_call,
               .per_thread = per_thread};
       return ok;
     }
@@ -76,7 +82,7 @@ class EventDevice final : public Device {
 
   Result bind_default_stream(const Target& target, Stream* out) noexcept override {
     GPT_TRY(bind_stream(target.stream, out));
-    if (target.ordinal < 0 && is_default_stream(target.stream)) out->module_flags = of_thread;
+    if (is_default_stream(target.stream)) out->module_flags = target.ordinal < 0 ? of_thread : 0;
     return ok;
   }
 
@@ -105,6 +111,7 @@ class EventDevice final : public Device {
   void destroy_mark(Mark* mark) noexcept override {
     reset(mark);
     const std::unique_ptr<EventMark> doomed(&of(mark));
+    queue_watch_.forget(*doomed);
     clean_up(context_, [&] { context_.destroy_event(doomed->own_event); });
   }
 
@@ -116,14 +123,50 @@ class EventDevice final : public Device {
 
   Result place(Mark* mark, const Stream& stream) noexcept override {
     reset(mark);
-    return enqueue(stream, Capture::as_caller,
-                   [&] { return context_.record(of(mark).own_event, stream.handle); });
+    std::atomic<uint32_t>& placements = of(mark).placements;
+    placements.store(placements.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    typename Context::Saved callers{};
+    GPT_TRY(context_.enter_to_record(stream.handle, &callers));
+    Result result = require_timeable(stream, callers);
+    if (result.status == GPT_OK) [[likely]]
+      result = context_.record(of(mark).own_event, stream.handle);
+    context_.leave(callers);
+    return result.status == GPT_OK ? ok : context_.blame_reset(result);
+  }
+
+  Result place_if_room(Mark* mark, const Stream& stream) noexcept override {
+    const uint64_t queue = stream.per_thread
+                               ? std::hash<std::thread::id>()(std::this_thread::get_id())
+                               : stream.identity;
+    const auto is_pending = [this](void* event) {
+      return read([&] { return context_.query(event); }).status == GPT_NOT_READY;
+    };
+    if (queue_watch_.is_full(queue, is_pending)) {
+      return {GPT_ERROR_LIMIT,
+              "the host is so far ahead of the device that more marks would fill the stream's "
+              "hardware queue; time fewer regions, or wait for the device now and then"};
+    }
+    GPT_TRY(place(mark, stream));
+    queue_watch_.note(of(mark), queue);
+    return ok;
   }
 
   Result place_anchor(Mark* mark) noexcept override {
     reset(mark);
-    return within(context_, Capture::as_caller,
-                  [&] { return context_.record(of(mark).own_event, anchor_stream_); });
+    return within(context_, Capture::as_caller, [&] {
+      return context_.record(of(mark).own_event, anchor_streams_[anchor_moves_]);
+    });
+  }
+
+  // The old stream stays, since destroying it could wait for what holds it up.
+  Result move_anchors() noexcept override {
+    const size_t next = anchor_moves_ + 1;
+    if (next == std::size(anchor_streams_)) return unsupported;
+    GPT_TRY(within(context_, Capture::relaxed, [&] {
+      return context_.create_stream(anchor_priorities[next], &anchor_streams_[next]);
+    }));
+    anchor_moves_ = next;
+    return ok;
   }
 
   Result adopt(Mark* mark, void* event, gpt_edge /*edge*/, bool owned) noexcept override {
@@ -158,7 +201,7 @@ class EventDevice final : public Device {
   // After an error there is no batch, and each read meets the error for itself.
   void begin_reads() noexcept override {
     Batch& batch = this_threads_batch();
-    if (!batch.device && batch.visit.begin(context_, Capture::relaxed).status == GPT_OK)
+    if (!batch.device && batch.visit.begin(context_, Capture::reading).status == GPT_OK)
       batch.device = this;
     if (batch.device == this) ++batch.depth;
   }
@@ -172,12 +215,12 @@ class EventDevice final : public Device {
 
   Result submit_work(const Stream& stream, int64_t ns, Mark* /*own_start*/,
                      Mark* /*own_end*/) noexcept override {
-    return enqueue(stream, Capture::relaxed, [&] { return context_.spin(stream.handle, ns); });
+    return enqueue(stream, [&] { return context_.spin(stream.handle, ns); });
   }
 
   Result flush_cache(const Stream& stream, uint64_t bytes) noexcept override {
     bytes += Context::unreported_cache_bytes;
-    return enqueue(stream, Capture::relaxed, [&] {
+    return enqueue(stream, [&] {
       const std::lock_guard guard(scratch_mutex_);
       if (bytes > scratch_bytes_) {
         // Freeing waits for the device, so no write to the old memory is left in a queue.
@@ -198,8 +241,7 @@ class EventDevice final : public Device {
     return within(context_, Capture::relaxed, [&] { return gates_.create(context_, out); });
   }
   Result close_gate(const Stream& stream, Gate* gate) noexcept override {
-    return enqueue(stream, Capture::relaxed,
-                   [&] { return Gates<Context>::close(context_, stream.handle, gate); });
+    return enqueue(stream, [&] { return Gates<Context>::close(context_, stream.handle, gate); });
   }
   void open_gate(Gate* gate) noexcept override { Gates<Context>::open(gate); }
   void release_gate(Gate* gate) noexcept override { Gates<Context>::release(gate); }
@@ -208,10 +250,12 @@ class EventDevice final : public Device {
   static constexpr uint32_t own = 1;
   // The user named no device, and so means the default stream that the thread launches on.
   static constexpr uint32_t of_thread = 2;
-  static constexpr int high_priority = -1;
+  // A default stream that was passed to one call.
+  static constexpr uint32_t of_call = 3;
+  // Streams share hardware queues with others of their priority, and most have the middle one.
+  static constexpr int anchor_priorities[] = {-1, 1, 0};
 
-  struct EventMark : Mark {
-    void* own_event = nullptr;
+  struct EventMark : Mark, QueueWatch::Watched {
     void* adopted = nullptr;
     bool owns_adopted = false;
 
@@ -233,22 +277,26 @@ class EventDevice final : public Device {
 
   template <class Body>
   Result read(Body body) noexcept {
-    return this_threads_batch().device == this ? body() : within(context_, Capture::relaxed, body);
+    return this_threads_batch().device == this ? body() : within(context_, Capture::reading, body);
   }
 
   template <class Body>
-  Result enqueue(const Stream& stream, Capture capture, Body body) noexcept {
+  Result enqueue(const Stream& stream, Body body) noexcept {
     Visit<Context> visit;
-    GPT_TRY(visit.begin(context_, capture));
-    Result result = require_timeable(stream, visit);
-    if (result.status == GPT_OK) [[likely]]
-      result = body();
+    GPT_TRY(visit.begin(context_, Capture::relaxed));
+    Result result = require_timeable(stream, visit.callers_context());
+    if (result.status == GPT_OK) result = body();
     visit.end(context_);
     return result;
   }
 
-  Result require_timeable(const Stream& stream, const Visit<Context>& visit) noexcept {
-    if (stream.module_flags == of_thread && context_.is_another(visit.callers_context())) {
+  Result require_timeable(const Stream& stream, typename Context::Saved callers) noexcept {
+    if (stream.module_flags == of_call && context_.is_green_sibling(callers)) {
+      return {GPT_ERROR_DEVICE_MISMATCH,
+              "a green context is current, and its work does not go to the default stream of the "
+              "timer's context; make a timer while that context is current"};
+    }
+    if (stream.module_flags == of_thread && context_.is_another(callers)) {
       return {GPT_ERROR_DEVICE_MISMATCH,
               "the thread has made another device or context current since the timer was made, "
               "so its work goes to another default stream; make the timer after choosing the "
@@ -284,7 +332,9 @@ class EventDevice final : public Device {
 
   Context context_;
   Traits traits_;
-  void* anchor_stream_ = nullptr;
+  void* anchor_streams_[std::size(anchor_priorities)] = {};
+  size_t anchor_moves_ = 0;
+  QueueWatch queue_watch_;
   // A recorded event of this context, to try adopted ones against.
   void* reference_ = nullptr;
   Gates<Context> gates_;

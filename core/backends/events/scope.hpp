@@ -6,7 +6,8 @@ namespace gpt::backend::events {
 
 // By default a capture on any thread forbids queries and allocations on all the others, and is
 // ruined by one. A thread that is `relaxed` may make them, and harms nothing.
-enum class Capture : uint8_t { as_caller, relaxed };
+// Reading events needs that, and the context current, only where the vendor says so.
+enum class Capture : uint8_t { as_caller, relaxed, reading };
 
 // What a thread must have put back after calls on a context. It has no destructor, so that a read
 // batch can keep one in thread-local storage.
@@ -15,8 +16,14 @@ class Visit {
  public:
   // After an error there is nothing to end.
   Result begin(Context& context, Capture capture) noexcept {
+    if constexpr (Context::reads_from_anywhere) {
+      if (capture == Capture::reading) {
+        relaxed_ = false;
+        return context.enter_to_read(&callers_context_);
+      }
+    }
     GPT_TRY(context.enter(&callers_context_));
-    relaxed_ = capture == Capture::relaxed;
+    relaxed_ = capture != Capture::as_caller;
     if (!relaxed_) return ok;
     const Result result = context.relax_capture(&callers_mode_);
     if (result.status != GPT_OK) context.leave(callers_context_);

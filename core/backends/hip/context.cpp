@@ -1,12 +1,22 @@
 #include "core/backends/hip/context.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <cstdlib>
+#include <string_view>
 
 namespace gpt::backend::hip {
 namespace {
 
 // An allowance, not a measurement, for waking the callback's thread and then the stream.
 constexpr int64_t callback_handover_ns = 250'000;
+
+// The runtime's own reading of a numeric or boolean setting.
+long setting(const char* name, long otherwise) noexcept {
+  const char* const text = std::getenv(name);
+  if (!text) return otherwise;
+  return std::string_view(text) == "true" ? 1 : std::strtol(text, nullptr, 10);
+}
 
 }  // namespace
 
@@ -20,7 +30,9 @@ Result Context::open(Traits* traits) noexcept {
   GPT_TRY(runtime_.name_device(ordinal_, traits->name, sizeof traits->name));
   traits->cache_bytes = static_cast<uint64_t>(cache_bytes);
   traits->resolution_ns = 1000;
-  traits->can_gate = can_wait != 0;
+  // Without direct dispatch a thread of the runtime submits each command once the last has ended,
+  // so a gate cannot keep the host's delays out of a sample.
+  traits->can_gate = can_wait != 0 && setting("AMD_DIRECT_DISPATCH", 1) != 0;
   traits->work_slack_ns = callback_handover_ns;
 
   uint64_t id = 0;
@@ -34,24 +46,37 @@ void Context::close() noexcept {
   if (witness_) free(reinterpret_cast<uintptr_t>(witness_));
 }
 
-Result Context::enter(Saved* saved) const noexcept {
-  GPT_TRY(require_witness());
-  GPT_TRY(GPT_HIP(runtime_, GetDevice, &saved->ordinal));
-  return saved->ordinal == ordinal_ ? ok : GPT_HIP(runtime_, SetDevice, ordinal_);
+// A call that finds the hardware queue full spins until it has room. Marks get half of the packets.
+size_t Context::room_for_marks() const noexcept {
+  const long packets = setting("ROC_AQL_QUEUE_SIZE", runtime_.major_version() < 6 ? 4096 : 16384);
+  return static_cast<size_t>(std::max(packets, 0L)) / 2;
 }
 
-void Context::leave(Saved saved) const noexcept {
-  if (saved.ordinal != ordinal_)
-    static_cast<void>(GPT_HIP_CODE(runtime_, SetDevice, saved.ordinal));
+Result Context::enter(Saved* saved) const noexcept {
+  GPT_TRY(require_witness());
+  return make_current(saved);
+}
+
+Result Context::blame_reset(Result failure) const noexcept {
+  if (failure.status == GPT_ERROR_CAPTURING) return failure;
+  uint64_t id = 0;
+  const hipError_t code = read_witness(&id);
+  return shows_reset(code, id) ? events::context_gone : failure;
+}
+
+bool Context::shows_reset(hipError_t code, uint64_t id) const noexcept {
+  const bool gone = code == hipSuccess ? id != witness_id_
+                                       : code == hipErrorInvalidValue && !runtime_.is_fault(code);
+  if (gone) was_reset_.store(true, std::memory_order_relaxed);
+  return gone;
 }
 
 Result Context::require_witness() const noexcept {
   if (!witness_id_) return ok;
   uint64_t id = 0;
   const hipError_t code = read_witness(&id);
-  if (code == hipErrorInvalidValue && !runtime_.is_fault(code)) return events::context_gone;
-  GPT_TRY(runtime_.check(code, "hipPointerGetAttribute"));
-  return id == *witness_id_ ? ok : events::context_gone;
+  if (shows_reset(code, id)) return events::context_gone;
+  return runtime_.check(code, "hipPointerGetAttribute");
 }
 
 // The runtime writes only 32 bits of the id, so `id` must start as zero.
@@ -66,13 +91,6 @@ Result Context::relax_capture(CaptureMode* callers) const noexcept {
 
 void Context::restore_capture(CaptureMode callers) const noexcept {
   static_cast<void>(GPT_HIP_CODE(runtime_, ThreadExchangeStreamCaptureMode, &callers));
-}
-
-Result Context::is_capturing(void* stream, bool* capturing) const noexcept {
-  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
-  GPT_TRY(GPT_HIP(runtime_, StreamIsCapturing, static_cast<hipStream_t>(stream), &status));
-  *capturing = status != hipStreamCaptureStatusNone;
-  return ok;
 }
 
 Result Context::owns(void* stream, bool* ours) const noexcept {
@@ -104,11 +122,6 @@ Result Context::create_event(void** out) const noexcept {
 
 void Context::destroy_event(void* event) const noexcept {
   static_cast<void>(GPT_HIP_CODE(runtime_, EventDestroy, static_cast<hipEvent_t>(event)));
-}
-
-Result Context::record(void* event, void* stream) const noexcept {
-  return GPT_HIP(runtime_, EventRecord, static_cast<hipEvent_t>(event),
-                 static_cast<hipStream_t>(stream));
 }
 
 // hipEventQuery ruins graph captures whatever the thread's mode, in ways that differ by version,
@@ -156,6 +169,11 @@ void Context::free_word(const events::SharedWord& word) const noexcept { free(wo
 
 Result Context::wait_for_word(void* stream, const events::SharedWord& word,
                               uint32_t least) const noexcept {
+  // ROCm 5.2 takes this stream's handle for an address here, and crashes.
+  if (reinterpret_cast<uintptr_t>(stream) == events::per_thread_stream &&
+      runtime_.major_version() < 6) {
+    return unsupported;
+  }
   return GPT_HIP(runtime_, StreamWaitValue32, static_cast<hipStream_t>(stream), word.host, least,
                  hipStreamWaitValueGte, UINT32_MAX);
 }

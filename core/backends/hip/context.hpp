@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -7,12 +8,15 @@
 
 namespace gpt::backend::hip {
 
-// The calls on one HIP device. All but `enter` and `owns` need it current.
+// The calls on one HIP device. Those that make something, or take a default stream, need it
+// current.
 class Context {
  public:
   static constexpr const char* method = "HIP events";
   // The largest Infinity Cache. It lies behind the L2, and no attribute tells of it.
   static constexpr uint64_t unreported_cache_bytes = 256 << 20;
+  // hipEventElapsedTime looks at neither the thread's device nor any capture.
+  static constexpr bool reads_from_anywhere = true;
   struct Saved {
     int ordinal;
   };
@@ -24,13 +28,35 @@ class Context {
   Result open(Traits* traits) noexcept;
   void close() noexcept;
 
+  [[nodiscard]] size_t room_for_marks() const noexcept;
+
   Result enter(Saved* saved) const noexcept;
-  void leave(Saved saved) const noexcept;
+  // The runtime refuses a stream that went with a reset, and events outlive one, so a record can
+  // do without the witness. It is asked after a failure, and before any reading.
+  Result enter_to_record(void* stream, Saved* saved) const noexcept {
+    if (was_reset_.load(std::memory_order_relaxed)) return events::context_gone;
+    saved->ordinal = ordinal_;
+    return events::is_default_stream(stream) ? make_current(saved) : ok;
+  }
+  Result enter_to_read(Saved* saved) const noexcept {
+    saved->ordinal = ordinal_;
+    return require_witness();
+  }
+  Result blame_reset(Result failure) const noexcept;
+  void leave(Saved saved) const noexcept {
+    if (is_another(saved)) static_cast<void>(GPT_HIP_CODE(runtime_, SetDevice, saved.ordinal));
+  }
+  static bool is_green_sibling(Saved /*saved*/) noexcept { return false; }
   [[nodiscard]] bool is_another(Saved saved) const noexcept { return saved.ordinal != ordinal_; }
 
   Result relax_capture(CaptureMode* callers) const noexcept;
   void restore_capture(CaptureMode callers) const noexcept;
-  Result is_capturing(void* stream, bool* capturing) const noexcept;
+  Result is_capturing(void* stream, bool* capturing) const noexcept {
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    GPT_TRY(GPT_HIP(runtime_, StreamIsCapturing, static_cast<hipStream_t>(stream), &status));
+    *capturing = status != hipStreamCaptureStatusNone;
+    return ok;
+  }
 
   Result owns(void* stream, bool* ours) const noexcept;
   Result create_stream(int priority, void** out) const noexcept;
@@ -38,7 +64,10 @@ class Context {
 
   Result create_event(void** out) const noexcept;
   void destroy_event(void* event) const noexcept;
-  Result record(void* event, void* stream) const noexcept;
+  Result record(void* event, void* stream) const noexcept {
+    return GPT_HIP(runtime_, EventRecord, static_cast<hipEvent_t>(event),
+                   static_cast<hipStream_t>(stream));
+  }
   Result query(void* event) const noexcept;
   // hipEventSynchronize holds the event's lock, which would stall other readers, so core polls.
   static Result synchronize(void* /*event*/) noexcept { return unsupported; }
@@ -56,17 +85,23 @@ class Context {
   Result spin(void* stream, int64_t ns) const noexcept;
 
  private:
+  Result make_current(Saved* saved) const noexcept {
+    GPT_TRY(GPT_HIP(runtime_, GetDevice, &saved->ordinal));
+    return is_another(*saved) ? GPT_HIP(runtime_, SetDevice, ordinal_) : ok;
+  }
   Result require_witness() const noexcept;
+  bool shows_reset(hipError_t code, uint64_t id) const noexcept;
   hipError_t read_witness(uint64_t* id) const noexcept;
 
   const Runtime& runtime_;
   const int32_t ordinal_;
   mutable std::mutex pair_mutex_;
 
-  // Nothing tells of a reset, after which our streams and events may crash the runtime. An
+  // Nothing tells of a reset, after which our streams and memory may crash the runtime. An
   // allocation goes with them, any address may be asked about, and allocations have ids.
   void* witness_ = nullptr;
   std::optional<uint64_t> witness_id_;
+  mutable std::atomic<bool> was_reset_{false};
 };
 
 }  // namespace gpt::backend::hip

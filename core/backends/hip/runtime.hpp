@@ -73,6 +73,8 @@ class Runtime {
     return code == hipErrorNotReady ? not_ready : explain(code, called);
   }
 
+  [[nodiscard]] int major_version() const noexcept { return version_ / 10'000'000; }
+
   // Whether a call failed with `code` because some kernel has faulted.
   [[nodiscard]] bool is_fault(hipError_t code) const noexcept;
 
@@ -83,7 +85,6 @@ class Runtime {
  private:
   Result load() noexcept;
   Result explain(hipError_t code, const char* called) const noexcept;
-  [[nodiscard]] int major_version() const noexcept { return version_ / 10'000'000; }
   [[nodiscard]] int minor_version() const noexcept { return version_ / 100'000 % 100; }
 
   int version_ = 0;

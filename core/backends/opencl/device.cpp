@@ -16,6 +16,9 @@ using backend::Stream;
 enum Method : uint8_t { marker, buffer_fill };
 constexpr const char* method_names[] = {"marker", "buffer fill"};
 
+// From cl_khr_command_buffer.
+constexpr cl_command_type command_buffer_type = 0x12A8;
+
 // Which of its event's stamps a mark stands for. A command's own two are checked as a pair.
 enum class Stamp : uint8_t { reached, queued, own_start, own_end };
 
@@ -45,7 +48,9 @@ class Device final : public backend::Device {
          int32_t ordinal)
       : context_(std::move(context)),
         queues_(context_.get(), device),
-        filler_(context_.get(), description) {
+        filler_(context_.get(), description),
+        is_gpu_(description.is_gpu),
+        is_pocl_(description.runtime.starts_with("Portable Computing Language")) {
     copy_text(traits_.name, description.name);
     traits_.ordinal = ordinal;
     traits_.hardware = reinterpret_cast<uintptr_t>(device);
@@ -110,6 +115,7 @@ class Device final : public backend::Device {
 
   Result place(backend::Mark* mark, const Stream& stream) noexcept override {
     Queue& queue = as_queue(stream);
+    queue.flushed_bytes.store(0, std::memory_order_relaxed);
     // On an out-of-order queue, later work must not overtake the mark.
     const bool as_barrier = queue.out_of_order && method_ == marker && barriers_have_stamps_;
     cl_event event = nullptr;
@@ -129,9 +135,14 @@ class Device final : public backend::Device {
     return ok;
   }
 
+  backend::Anchoring anchoring_of(backend::Mark* mark) noexcept override {
+    return as_mark(mark).stamp == Stamp::queued ? backend::Anchoring::during_call
+                                                : backend::Anchoring::until_completion;
+  }
+
   Result adopt(backend::Mark* mark, void* native, gpt_edge edge, bool owned) noexcept override {
     auto* const event = static_cast<cl_event>(native);
-    GPT_TRY(require_timed_command(event));
+    GPT_TRY(require_timed_command(event, edge));
     Queue* queue = nullptr;
     GPT_TRY(bind_queue_of(event, &queue));
     const Result retained = owned ? ok : GPT_CL(clRetainEvent, event);
@@ -187,6 +198,7 @@ class Device final : public backend::Device {
   }
 
   Result flush_cache(const Stream& stream, uint64_t bytes) noexcept override {
+    if (is_gpu_) as_queue(stream).flushed_bytes = bytes;
     return filler_.flush_cache(as_queue(stream), bytes);
   }
 
@@ -197,9 +209,15 @@ class Device final : public backend::Device {
     return ok;
   }
 
+  // AMD's and Intel's drivers keep what is behind a user event on the host, and submit it command
+  // by command once that is set. A flush that came just before the gate is therefore repeated
+  // behind it, and keeps the GPU busy meanwhile. Any other long command would spoil a warm cache.
   Result close_gate(const Stream& stream, backend::Gate* gate) noexcept override {
     cl_event event = as_event(gate);
-    return GPT_CL(clEnqueueBarrierWithWaitList, as_queue(stream).get(), 1, &event, nullptr);
+    Queue& queue = as_queue(stream);
+    GPT_TRY(GPT_CL(clEnqueueBarrierWithWaitList, queue.get(), 1, &event, nullptr));
+    const uint64_t bytes = queue.flushed_bytes.exchange(0);
+    return bytes == 0 ? ok : filler_.flush_cache(queue, bytes);
   }
 
   void open_gate(backend::Gate* gate) noexcept override {
@@ -233,25 +251,42 @@ class Device final : public backend::Device {
     return ok;
   }
 
-  static Result read_stamp(const EventMark& mark, uint64_t* ticks) noexcept {
-    if (mark.stamp == Stamp::reached || mark.stamp == Stamp::queued) {
-      const cl_int code = api.clGetEventProfilingInfo(
-          mark.event.get(),
-          mark.stamp == Stamp::queued ? CL_PROFILING_COMMAND_QUEUED : CL_PROFILING_COMMAND_END,
-          sizeof *ticks, ticks, nullptr);
-      if (code != CL_PROFILING_INFO_NOT_AVAILABLE) return checked("clGetEventProfilingInfo", code);
-      // The queue is known to profile, so this is the driver's fault, and the probe tries on.
-      return error(GPT_ERROR_BAD_TIMESTAMP,
-                   "the driver has no timestamp for a finished mark; discard this measurement, "
-                   "and update the driver if it happens again");
+  static Result read_mark(cl_event event, cl_profiling_info which, uint64_t* ticks) noexcept {
+    const cl_int code = api.clGetEventProfilingInfo(event, which, sizeof *ticks, ticks, nullptr);
+    if (code != CL_PROFILING_INFO_NOT_AVAILABLE) return checked("clGetEventProfilingInfo", code);
+    // The queue is known to profile, so this is the driver's fault, and the probe tries on.
+    return error(GPT_ERROR_BAD_TIMESTAMP,
+                 "the driver has no timestamp for a finished mark; discard this measurement, and "
+                 "update the driver if it happens again");
+  }
+
+  // AMD takes QUEUED from a clock that stops while the machine sleeps, and END from one that does
+  // not. An anchor whose two stamps are far apart therefore stands for its END. One thread reads
+  // it.
+  static Result read_anchor(EventMark& mark, uint64_t* ticks) noexcept {
+    constexpr uint64_t longest_delay_ns = 500'000'000;
+    uint64_t queued = 0;
+    GPT_TRY(read_mark(mark.event.get(), CL_PROFILING_COMMAND_QUEUED, &queued));
+    GPT_TRY(read_mark(mark.event.get(), CL_PROFILING_COMMAND_END, ticks));
+    if (*ticks - queued <= longest_delay_ns) {
+      *ticks = queued;
+    } else {
+      mark.stamp = Stamp::reached;
     }
+    return ok;
+  }
+
+  static Result read_stamp(EventMark& mark, uint64_t* ticks) noexcept {
+    if (mark.stamp == Stamp::queued) return read_anchor(mark, ticks);
+    if (mark.stamp == Stamp::reached)
+      return read_mark(mark.event.get(), CL_PROFILING_COMMAND_END, ticks);
     Span span;
     GPT_TRY(read_span(mark.event.get(), &span));
     *ticks = mark.stamp == Stamp::own_start ? span.start : span.end;
     return ok;
   }
 
-  Result require_timed_command(cl_event event) const noexcept {
+  Result require_timed_command(cl_event event, gpt_edge edge) const noexcept {
     cl_context context = nullptr;
     cl_command_type type = 0;
     GPT_TRY(GPT_CL_QUERY(clGetEventInfo, event, CL_EVENT_CONTEXT, &context));
@@ -264,6 +299,11 @@ class Device final : public backend::Device {
     if (type == CL_COMMAND_USER) {
       return error(GPT_ERROR_NO_PROFILING,
                    "a user event has no timestamps; adopt the event of an enqueued command");
+    }
+    if (type == command_buffer_type && edge == GPT_EDGE_START && is_pocl_) {
+      return error(GPT_ERROR_UNRELIABLE_DEVICE,
+                   "PoCL stamps a command buffer as starting when it ends; record a point before "
+                   "you enqueue it instead");
     }
     if (method_ != marker && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER)) {
       return error(GPT_ERROR_UNRELIABLE_DEVICE,
@@ -290,6 +330,8 @@ class Device final : public backend::Device {
   const Owned<cl_context> context_;
   Queues queues_;
   Filler filler_;
+  const bool is_gpu_;
+  const bool is_pocl_;
   backend::Traits traits_;
   cl_uint devices_in_context_ = 1;
   Queue* own_queue_ = nullptr;

@@ -65,6 +65,7 @@ Result Queues::add(Owned<cl_command_queue>& owner, bool out_of_order, Queue** ou
     Queue& queue = unused == entries_.end() ? entries_.emplace_back() : *unused;
     queue.owner = std::move(owner);
     queue.out_of_order = out_of_order;
+    queue.flushed_bytes = 0;
     share(queue);
     *out = &queue;
     return ok;

@@ -19,6 +19,8 @@ struct Queue {
   Owned<cl_command_queue> owner;
   bool out_of_order = false;
   std::atomic<uint32_t> users{0};
+  // The size of a cache flush on a GPU that no mark has followed yet.
+  std::atomic<uint64_t> flushed_bytes{0};
 
   // Each queue has its own, since a driver may order the commands that write to one buffer.
   std::mutex scratch_mutex;

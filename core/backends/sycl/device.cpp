@@ -113,6 +113,12 @@ class SyclDevice final : public Device {
     traits_.cache_bytes =
         believable_cache_bytes(device.get_info<info::global_mem_cache_size>(), !device.is_cpu());
     traits_.tick_ns = 1;
+    const sycl::backend driver = device.get_backend();
+    traits_.stamps_were_floats =
+        driver == sycl::backend::ext_oneapi_cuda || driver == sycl::backend::ext_oneapi_hip;
+    // Many of Intel's GPUs stamp kernels with 32 bits. SYCL tells neither that nor the exact tick.
+    if (driver == sycl::backend::ext_oneapi_level_zero)
+      traits_.shortest_turn_ns = 0x1p32 * traits_.resolution_ns;
     traits_.distrusted = true;
     traits_.method_count = std::size(method_names);
     // Not command_submit, which DPC++ estimates from an earlier pairing of the two clocks.
