@@ -31,8 +31,10 @@ void open(Timer& timer, py::handle target, py::handle stream) {
   check(without_gil([&] { return gpt_timer_create(device.c_str(), address, &timer.handle); }));
   timer.owns_handle = true;
   check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
-  if (const py::object follower = found.attr("follower"); !follower.is_none()) {
-    timer.current_stream = follower(info_of(timer).ordinal).release().ptr();
+  if (py::object follower = found.attr("follower"); !follower.is_none()) {
+    timer.ordinal = info_of(timer).ordinal;
+    timer.is_numbered = follower.attr("numbered").cast<bool>();
+    timer.current_stream = follower.release().ptr();
   }
 }
 
@@ -71,6 +73,7 @@ int close(PyObject* self) noexcept {
     gpt_stopwatch_destroy(std::exchange(timer.stopwatch, {}));
   }
   Py_CLEAR(timer.current_stream);
+  Py_CLEAR(timer.followed);
   Py_CLEAR(timer.stream_owner);
   return 0;
 }
@@ -78,6 +81,7 @@ int close(PyObject* self) noexcept {
 int traverse(PyObject* self, visitproc visit, void* arg) noexcept {
   Py_VISIT(Py_TYPE(self));
   Py_VISIT(as<Timer>(self).current_stream);
+  Py_VISIT(as<Timer>(self).followed);
   Py_VISIT(as<Timer>(self).stream_owner);
   return 0;
 }

@@ -17,8 +17,12 @@ struct Timer {
   bool owns_handle;
   gpt_stopwatch stopwatch;
   StopwatchState stopwatch_state;
-  // Gives the address of the framework's current stream. Null if the timer has its own stream.
+  // The Follower of the current stream, or null if the timer has its own; and what it last found.
   PyObject* current_stream;
+  mutable PyObject* followed;
+  int32_t ordinal;
+  // Whether the user gave that number.
+  bool is_numbered;
   // Keeps a borrowed stream alive.
   PyObject* stream_owner;
   PyObject* weak_references;
@@ -33,16 +37,13 @@ inline void* to_address(py::handle number) {
   return address;
 }
 
+std::optional<void*> followed_stream(const Timer& timer, PyObject** keeps);
+
 // The stream to pass to an _on call right now. Nothing means the timer's own, and the plain call.
 // A caller that will use the stream again later passes `keeps`, for a reference that holds it
 // alive.
 inline std::optional<void*> stream_now(const Timer& timer, PyObject** keeps = nullptr) {
-  if (!timer.current_stream) return std::nullopt;
-  // Another thread may close the timer during the call.
-  const auto ask = py::reinterpret_borrow<py::object>(timer.current_stream);
-  const py::object address = owned(PyObject_CallNoArgs(ask.ptr()));
-  if (keeps) Py_XSETREF(*keeps, Py_NewRef(address.ptr()));
-  return to_address(address);
+  return timer.current_stream ? followed_stream(timer, keeps) : std::nullopt;
 }
 
 // The same where the user may have named a `stream`: None, a framework's object or an address.

@@ -2,25 +2,19 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from gputimer._errors import make_error
 from gputimer._natives import cupy_backend, jax_error, torch_backend
 
-# 0, 1 and 2 are the null, legacy and per-thread default streams.
-_LAST_DEFAULT_STREAM = 2
+_JAX_BRIDGE = "jax._src.xla_bridge"
 
 
 class _Framework(NamedTuple):
     backend: str
     current_device: Callable[[], int]
-    current_stream: Callable[[int], int]
-
-
-class _OwnedAddress(int):
-    """An address that keeps its stream alive. CuPy destroys a stream with its last reference."""
-
-    owner: object
+    current_stream: Callable[[int], object]
+    """Gives an address, or an object that has it as `ptr` and destroys the stream when it goes."""
 
 
 def _torch(torch: Any) -> _Framework | None:
@@ -44,19 +38,7 @@ def _cupy(cupy: Any) -> _Framework:
 
     takes_a_device = int(cupy.__version__.partition(".")[0]) >= 13
     get_current_stream = cupy.cuda.get_current_stream if takes_a_device else get_by_switching_device
-    latest = _OwnedAddress()
-    latest.owner = None
-
-    def current_stream(ordinal: int) -> int:
-        nonlocal latest
-        stream, address = get_current_stream(ordinal), latest
-        if address.owner is not stream:
-            address = _OwnedAddress(stream.ptr)
-            address.owner = stream
-            latest = address
-        return address
-
-    return _Framework(cupy_backend(), cupy.cuda.runtime.getDevice, current_stream)
+    return _Framework(cupy_backend(), cupy.cuda.runtime.getDevice, get_current_stream)
 
 
 _CONNECTORS: dict[str, Callable[[Any], _Framework | None]] = {"torch": _torch, "cupy": _cupy}
@@ -79,56 +61,36 @@ def torch_device(backend: str) -> int | None:
 
 def _jax_has_a_gpu() -> bool:
     """Importing JAX starts nothing, and other packages do. Its public calls would start it."""
-    started = getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", ())
+    started = getattr(sys.modules.get(_JAX_BRIDGE), "_backends", ())
     return "cuda" in started or "rocm" in started
 
 
 class Follower:
-    """The current stream of one device. A framework may be imported after the timer is made."""
+    """The slow half of following a current stream. The extension asks the frameworks itself."""
 
-    __slots__ = ("_awaited", "_backend", "_frameworks", "_numbered", "_ordinal")
-
-    def __init__(self, backend: str, ordinal: int, *, numbered: bool) -> None:
+    def __init__(self, backend: str, *, numbered: bool) -> None:
+        self.numbered = numbered
         self._backend = backend
-        self._ordinal = ordinal
-        self._numbered = numbered
-        self._awaited = FOLLOWED
-        self._frameworks: tuple[_Framework, ...] = ()
+        self._connected: dict[str, _Framework] = {}
 
-    def current_stream(self) -> int:
-        for name in self._awaited:
-            if name in sys.modules:
-                self._join(name)
+    def look_around(self) -> tuple[tuple[str, ...], tuple[_Framework, ...]]:
+        """The modules whose presence calls for another look, and the frameworks to ask."""
+        for name in FOLLOWED:
+            if name in sys.modules and name not in self._connected and (found := _connect(name)):
+                self._connected[name] = found
+        awaited = tuple(name for name in FOLLOWED if name not in self._connected)
+        ours = tuple(found for found in self._connected.values() if found.backend == self._backend)
+        if ours:
+            return awaited, ours
         # JAX programs often import PyTorch, and use it only to load data.
-        if not self._frameworks and _jax_has_a_gpu():
+        if _jax_has_a_gpu():
             raise jax_error()
-        ordinal, chosen = self._ordinal, 0
-        for _, current_device, current_stream in self._frameworks:
-            if not self._numbered and current_device() != ordinal:
-                raise self._device_changed(current_device())
-            stream = current_stream(ordinal)
-            if chosen <= _LAST_DEFAULT_STREAM:
-                chosen = stream if stream > chosen else chosen
-            elif stream > _LAST_DEFAULT_STREAM and stream != chosen:
-                raise make_error(
-                    "GPT_ERROR_INVALID_STATE",
-                    "PyTorch and CuPy have different current streams, so it is unclear which to "
-                    "time; pass the one you mean, as in Timer(stream)",
-                )
-        return chosen
+        return (*awaited, _JAX_BRIDGE), ()
 
-    def _join(self, name: str) -> None:
-        framework = _connect(name)
-        if framework is None:
-            return
-        if framework.backend == self._backend:
-            self._frameworks += (framework,)
-        self._awaited = tuple(other for other in self._awaited if other != name)
-
-    def _device_changed(self, current: int) -> Exception:
-        return make_error(
+    def refuse_device(self, ordinal: int, current: int) -> NoReturn:
+        raise make_error(
             "GPT_ERROR_DEVICE_MISMATCH",
-            f"the timer was made when {self._backend}:{self._ordinal} was the current device, and "
+            f"the timer was made when {self._backend}:{ordinal} was the current device, and "
             f"would not see work on {self._backend}:{current}, which is current now; make it after "
             f'choosing the device, or give the number, as in Timer("{self._backend}:{current}")',
         )

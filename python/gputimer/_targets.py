@@ -1,7 +1,6 @@
 """Turns what a user calls a device, a stream or an event into what the C interface takes."""
 
 import sys
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gputimer._errors import make_error
@@ -23,8 +22,7 @@ class Target(NamedTuple):
     device: str
     address: int = 0
     owner: object = None
-    follower: Callable[[int], Callable[[], int]] | None = None
-    """Given the timer's ordinal, makes the function that gives the stream to record on."""
+    follower: Follower | None = None
 
 
 def _device_name(backend: str, ordinal: object) -> str:
@@ -75,9 +73,7 @@ def _following(backend: str, number: str | None) -> Target:
     if "jax" in sys.modules and not any(name in sys.modules for name in FOLLOWED):
         raise jax_error()
 
-    def follower(ordinal: int) -> Callable[[], int]:
-        return Follower(backend, ordinal, numbered=number is not None).current_stream
-
+    follower = Follower(backend, numbered=number is not None)
     ordinal = torch_device(backend) if number is None else number
     return Target(_device_name(backend, ordinal), follower=follower)
 
