@@ -21,6 +21,8 @@ def configure(folder: Path = BUILD, **settings: str | Path) -> None:
         defaults["GPUTIMER_WERROR"] = "ON"
     if (DEPS / "intel").exists():
         defaults["GPUTIMER_SYCL_ROOT"] = DEPS / "intel"
+    if (DEPS / "rocm").exists():
+        defaults["GPUTIMER_ROCM_ROOT"] = DEPS / "rocm"
     if shutil.which("ccache"):
         defaults["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
     definitions = [f"-D{name}={value}" for name, value in (defaults | settings).items()]

@@ -58,7 +58,7 @@ def _install_bare(folder: str, requirement: str) -> None:
         return
     say(f"Installing into .deps/{folder}: {requirement}")
     pip = (PYTHON, "-m", "pip", "install", "--no-deps", "--upgrade")
-    run(*pip, "--target", record.parent, requirement, quiet=True)
+    run(*pip, "--target", record.parent, *requirement.split(), quiet=True)
     record.write_text(requirement)
 
 
