@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tools.bench import TABLE_HEAD, benchmark_commands, table_line
@@ -18,6 +18,7 @@ from tools.shell import PYTHON, ROOT, StepFailedError, environment, say
 
 FOLDER = ROOT / "build" / "gpu-check"
 TOTAL_SECONDS = 460
+ACCURACY = "bench_gpu_against_triton"
 SIMULATED = "[simulator] "
 
 
@@ -48,11 +49,14 @@ class GpuCheck:
             PYTHONUNBUFFERED="1",
             # Such a machine has many plug-ins, and some import a framework.
             PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
+            TEST_VULKAN_UNVALIDATED="1",
         )
         # Under CI, a missing runtime of some other backend would count as a failure.
         self.env.pop("CI", None)
         if simulate:
             self.env["LD_LIBRARY_PATH"] = str(FOLDER / "simulators")
+        else:
+            self.env.setdefault("TEST_OPENCL_PLATFORM", "NVIDIA")
 
     def step(self, title: str, *command: str | Path, limit: float = 60) -> None:
         say(title)
@@ -63,7 +67,10 @@ class GpuCheck:
             proved = self.simulate or re.search(r"\d+ passed", output)
             verdict = f"passed, with {skips[0]}" if proved else "FAILED: every test was skipped"
         self.steps.append(Step(title, verdict, time.monotonic() - began, output))
-        # After every step, so that a machine that is taken away leaves what was learned.
+        self.write_report()
+
+    def write_report(self) -> None:
+        """After every step, so that a machine that is taken away leaves what was learned."""
         self.report.parent.mkdir(parents=True, exist_ok=True)
         self.report.write_text(self.text())
 
@@ -92,7 +99,7 @@ class GpuCheck:
 
     def build(self) -> None:
         configure = ("cmake", "-S", ROOT, "-B", FOLDER, "-GNinja", "--no-warn-unused-cli")
-        unwanted = [f"-DGPUTIMER_WITH_{name}=OFF" for name in ("HIP", "OPENCL", "SYCL", "VULKAN")]
+        unwanted = [f"-DGPUTIMER_WITH_{name}=OFF" for name in ("HIP", "SYCL")]
         self.step(
             "Configure",
             *configure,
@@ -108,9 +115,17 @@ class GpuCheck:
         self.step("Build the extension", *ninja, "gputimer_python", limit=200)
 
     def run_cases(self) -> None:
+        """The most important first, since time may run out."""
         gputimer = (self.python, "-m", "gputimer")
-        self.step("Devices", *gputimer, "devices")
+        benchmarks = {
+            name: command
+            for name, command in benchmark_commands(FOLDER, self.python).items()
+            if "cuda" in name or "gpu" in name
+        }
         self.step("gputimer check", *gputimer, "check", "cuda")
+        self.step("Conformance on CUDA", FOLDER / "conformance/cuda", limit=90)
+        self.step("The bench against the profiler", *benchmarks.pop(ACCURACY), limit=90)
+        self.step("Devices", *gputimer, "devices")
         # NVIDIA's runtime library needs parts of the driver that are not documented.
         if not self.simulate:
             self.step("The CUDA example", FOLDER / "examples/cuda/example_cuda")
@@ -120,9 +135,21 @@ class GpuCheck:
                 pytest = (self.python, "-m", "pytest", "-m", "gpu", "-v", "--tb=short")
                 self.step(file, *pytest, file, limit=120)
         self.step("Open questions", self.python, "tests/gpu/questions.py", limit=90)
-        for name, command in benchmark_commands(FOLDER, self.python).items():
-            if "cuda" in name or "gpu" in name:
-                self.step(f"Benchmark {name}", *command)
+        for backend in ("opencl", "vulkan"):
+            self.run_other_conformance(backend)
+        for name, command in benchmarks.items():
+            self.step(f"Benchmark {name}", *command)
+
+    def run_other_conformance(self, backend: str) -> None:
+        """Many containers have CUDA alone, which is no fault of gputimer's."""
+        title, program = f"Conformance on {backend}", FOLDER / "conformance" / backend
+        if not program.exists():
+            self.steps.append(Step(title, "not built: no headers or loader", 0, ""))
+            return
+        self.step(title, program)
+        if "\n0 passed, 0 failed" in self.steps[-1].output:
+            self.steps[-1] = replace(self.steps[-1], verdict="skipped: no device")
+        self.write_report()
 
     def _section(self, step: Step) -> list[str]:
         label = SIMULATED if self.simulate else ""

@@ -28,6 +28,27 @@ def workloads():
         yield f"a matrix product of size {n}", lambda a=a, out=out: torch.mm(a, a, out=out)
 
 
+def cached_workloads():
+    """Single kernels whose data fits in the cache, so that a cold call is the slower."""
+    cache_bytes = gputimer.Timer("cuda").info.cache_bytes
+    for share in (64, 4):
+        x = torch.rand(cache_bytes // share // 4, device="cuda")
+        yield f"negating 1/{share} of the cache", x.neg_
+
+
+def profiled_cold_us(fn, calls=50):
+    """The median kernel of `fn`, each after a fill of four times the cache."""
+    scratch = torch.empty(gputimer.Timer("cuda").info.cache_bytes, dtype=torch.int32, device="cuda")
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        for _ in range(calls):
+            scratch.fill_(1)
+            fn()
+        torch.cuda.synchronize()
+    on_gpu = [e for e in profile.events() if e.device_type == torch.autograd.DeviceType.CUDA]
+    spans = [event.time_range.elapsed_us() for event in on_gpu if "neg" in event.name]
+    return statistics.median(spans) if spans else 0
+
+
 def profiled_us(fn, calls=20):
     """A call's kernels, over the last calls: the clocks fall while the profiler starts."""
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
@@ -51,8 +72,8 @@ def trials(measure):
     return tuple(map(statistics.median, zip(*runs, strict=True)))
 
 
-def measure(fn):
-    ours = trials(lambda: gputimer.bench(fn, "cuda", cache="warm").us)
+def measure(fn, **options):
+    ours = trials(lambda: gputimer.bench(fn, "cuda", **options).us)
     return ours, trials(lambda: do_bench(fn) * 1e3)
 
 
@@ -61,9 +82,14 @@ def main():
         print("The comparison with Triton is skipped: PyTorch sees no GPU")
         return
     # The profiler comes last, because it can leave launches slower once it has run.
-    measured = [(name, fn, *measure(fn)) for name, fn in workloads()]
-    for name, fn, (our_us, our_ms), (their_us, their_ms) in measured:
-        true_us = profiled_us(fn)
+    measured = [
+        (f"{name}, default", fn, profiled_cold_us, *measure(fn)) for name, fn in cached_workloads()
+    ]
+    measured += [
+        (f"{name}, warm", fn, profiled_us, *measure(fn, cache="warm")) for name, fn in workloads()
+    ]
+    for name, fn, profiled, (our_us, our_ms), (their_us, their_ms) in measured:
+        true_us = profiled(fn)
         if true_us == 0:
             sys.exit("the profiler saw no kernels, so there is no truth to compare with")
         what = f"{name}, {true_us:.1f} us"

@@ -121,6 +121,18 @@ def test_a_pytorch_graph_capture_survives_a_record_and_its_replay_is_timed(torch
     assert x.item() == 2
 
 
+def test_under_pytorchs_green_context_an_earlier_timer_refuses_and_a_new_one_works(torch):
+    green_contexts = pytest.importorskip("torch.cuda.green_contexts")
+    earlier, green = Timer("cuda"), green_contexts.GreenContext.create(num_sms=16, device_id=0)
+    green.set_context()
+    try:
+        with pytest.raises(gputimer.DeviceMismatchError):
+            earlier.record()
+        assert_agrees_with_torch(torch, Timer("cuda"))
+    finally:
+        green.pop_context()
+
+
 def test_a_record_does_not_wait(torch):
     timer = Timer("cuda")
 

@@ -1,5 +1,6 @@
 #include "tests/vulkan/fixture.hpp"
 
+#include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 #include <utility>
@@ -21,6 +22,8 @@ VkBool32 note_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
 }  // namespace
 
 CheckedGpu::CheckedGpu(bool validated) {
+  // A machine with a GPU may lack the layer.
+  if (std::getenv("TEST_VULKAN_UNVALIDATED")) validated = false;
   try {
     gpu_ = std::make_unique<Gpu>(validated ? note_complaint : nullptr);
   } catch (const std::runtime_error& error) {

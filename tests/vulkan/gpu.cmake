@@ -2,10 +2,10 @@
 # It is left undefined where it cannot be built.
 include_guard(GLOBAL)
 find_package(Vulkan QUIET)
-# The tests are written for lavapipe, which every machine can have.
+# The tests are written for lavapipe, which every machine can have. A GPU's check does without.
 file(GLOB lavapipe "/usr/share/vulkan/icd.d/lvp_icd*.json")
 if(NOT (TARGET gputimer_vulkan AND Vulkan_FOUND AND Vulkan_GLSLANG_VALIDATOR_EXECUTABLE
-        AND lavapipe))
+        AND (lavapipe OR GPUTIMER_BUILD_GPU_CHECK)))
   return()
 endif()
 
