@@ -36,6 +36,13 @@ Value& required(Value* pointer, const char* parameter) {
   return *pointer;
 }
 
+inline bool merges_any_job(uint64_t flags) {
+  if ((flags & ~uint64_t{GPT_MERGE_ANY_JOB}) != 0) {
+    fail(GPT_ERROR_INVALID_ARGUMENT, "`flags` has unknown bits; use GPT_MERGE_*");
+  }
+  return flags != 0;
+}
+
 // The number of bytes that the caller's struct and ours have in common.
 template <class Struct>
 size_t common_size(const Struct* theirs, const char* parameter) {

@@ -4,8 +4,8 @@
 #include "capi/boundary.hpp"
 #include "core/device/registry.hpp"
 #include "core/points/timer.hpp"
-#include "core/regions/books.hpp"
-#include "core/regions/trace_control.hpp"
+#include "core/regions/life_cycle.hpp"
+#include "core/regions/region_registry.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;
@@ -31,7 +31,7 @@ gpt_status gpt_timer_create(const char* device, void* stream, gpt_timer* out) {
     gpt_timer& timer = required(out, "out");
     std::shared_ptr<Timer> made = make_timer(&required(device, "device"), stream);
     regions::configure(*made);
-    regions::start_trace_from_environment();
+    regions::start_outputs_from_environment();
     timer.id = timers.add(std::move(made));
   });
 }

@@ -3,21 +3,21 @@
 #include <bit>
 
 #include "capi/boundary.hpp"
-#include "core/regions/book.hpp"
-#include "core/regions/books.hpp"
+#include "core/regions/region_registry.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;
 
 namespace {
 
-std::string_view name_of(const char* name, size_t length) {
-  return length == 0 ? "" : std::string_view(&required(name, "name"), length);
+// A null name is refused as an empty one, but only once the timer is known to be on.
+std::string_view name_of(const char* name, size_t length) noexcept {
+  return name ? std::string_view(name, length) : "";
 }
 
 // One byte past the limit is enough to refuse a name.
-std::string_view name_of(const char* name) {
-  return {name, strnlen(&required(name, "name"), GPT_MAX_NAME_BYTES + 1)};
+std::string_view name_of(const char* name) noexcept {
+  return name_of(name, name ? strnlen(name, GPT_MAX_NAME_BYTES + 1) : 0);
 }
 
 bool names_only_a_task(const gpt_region_options& options) noexcept {
@@ -151,8 +151,15 @@ gpt_status gpt_region_add_work(gpt_region region, double bytes, double flops) {
   return guarded([&] { regions::add_work(region.id, {bytes, flops}); });
 }
 
+gpt_status gpt_region_current(gpt_timer timer, uint64_t task, gpt_region* out) {
+  return guarded([&] {
+    gpt_region& region = required(out, "out");
+    region.id = regions::current(timer.id, task);
+  });
+}
+
 gpt_status gpt_timer_set_enabled(gpt_timer timer, int32_t enabled) {
-  return guarded([&] { regions::set_enabled(timer.id, enabled != 0); });
+  return guarded([&] { regions::regions_of(timer.id)->set_enabled(enabled != 0); });
 }
 
 gpt_status gpt_timer_get_enabled(gpt_timer timer, int32_t* enabled) {
@@ -163,9 +170,9 @@ gpt_status gpt_timer_get_enabled(gpt_timer timer, int32_t* enabled) {
 }
 
 gpt_status gpt_step_begin(gpt_timer timer, int64_t number) {
-  return guarded([&] { regions::book_of(timer.id)->begin_step(number); });
+  return guarded([&] { regions::regions_of(timer.id)->begin_step(number); });
 }
 
 gpt_status gpt_step_end(gpt_timer timer) {
-  return guarded([&] { regions::book_of(timer.id)->end_step(); });
+  return guarded([&] { regions::regions_of(timer.id)->end_step(); });
 }

@@ -1,18 +1,18 @@
 #include "capi/boundary.hpp"
 #include "core/base/shared_table.hpp"
-#include "core/io/file_kind.hpp"
-#include "core/io/files.hpp"
-#include "core/regions/book.hpp"
-#include "core/regions/books.hpp"
+#include "core/format/text.hpp"
+#include "core/io/output.hpp"
+#include "core/regions/life_cycle.hpp"
+#include "core/regions/region_registry.hpp"
 #include "core/report/formats.hpp"
-#include "core/report/load.hpp"
+#include "core/report/merge.hpp"
+#include "core/trace/recording.hpp"
+#include "core/trace/summary.hpp"
 
 using namespace gpt;
 using namespace gpt::capi;
 
 namespace {
-
-constexpr std::array writers{to_table, to_json, to_csv, to_html};
 
 struct OwnedReport {
   static constexpr Kind kind = Kind::report;
@@ -20,14 +20,14 @@ struct OwnedReport {
 
   Report report;
   SpinLock texts_lock;
-  std::array<std::string, writers.size()> texts;
+  std::array<std::string, format_count> texts;
 
   const std::string& text(gpt_format format) {
-    if (format < 0 || static_cast<size_t>(format) >= writers.size()) {
+    if (format < 0 || format >= format_count) {
       fail(GPT_ERROR_INVALID_ARGUMENT, "there is no format %d; pass a GPT_FORMAT_* value", format);
     }
     const std::lock_guard guard(texts_lock);
-    if (texts[format].empty()) texts[format] = writers[format](report);
+    if (texts[format].empty()) texts[format] = to_text(report, format);
     return texts[format];
   }
 };
@@ -59,11 +59,11 @@ gpt_status take_snapshot(std::optional<uint64_t> timer_id, const gpt_report_opti
     if ((given.flags & ~uint64_t{GPT_REPORT_NO_WAIT | GPT_REPORT_RESET}) != 0) {
       fail(GPT_ERROR_INVALID_ARGUMENT, "`options->flags` has unknown bits; use GPT_REPORT_*");
     }
-    if ((given.flags & GPT_REPORT_NO_WAIT) == 0) {
-      regions::wait_for_pending(timer_id, given.timeout_ns > 0 ? given.timeout_ns : -1,
-                                {given.progress, given.context});
-    }
+    const bool waits = (given.flags & GPT_REPORT_NO_WAIT) == 0;
+    const int64_t timeout_ns = given.timeout_ns > 0 ? given.timeout_ns : -1;
+    regions::harvest(timer_id, waits ? timeout_ns : 0, {given.progress, given.context});
     regions::snapshot(timer_id, (given.flags & GPT_REPORT_RESET) != 0, report);
+    spans::catch_up_if_needed();
   });
 }
 
@@ -78,13 +78,16 @@ gpt_status gpt_process_report(const gpt_report_options* options, gpt_report* out
 }
 
 gpt_status gpt_step_collect(gpt_timer timer, gpt_report* out) {
-  return make_report(out, [&](Report& report) {
-    regions::sign(report);
-    return regions::book_of(timer.id)->collect_step(report);
-  });
+  return make_report(
+      out, [&](Report& report) { return regions::regions_of(timer.id)->collect_step(report); });
 }
 
 gpt_status gpt_report_merge(const gpt_report* handles, size_t count, gpt_report* out) {
+  return gpt_report_merge_with(handles, count, 0, out);
+}
+
+gpt_status gpt_report_merge_with(const gpt_report* handles, size_t count, uint64_t flags,
+                                 gpt_report* out) {
   return make_report(out, [&](Report& merged) {
     std::vector<std::shared_ptr<OwnedReport>> kept;
     std::vector<const Report*> parts;
@@ -92,20 +95,20 @@ gpt_status gpt_report_merge(const gpt_report* handles, size_t count, gpt_report*
       const uint64_t id = (&required(handles, "reports"))[index].id;
       parts.push_back(&kept.emplace_back(reports.get(id))->report);
     }
-    merged = merge_ranks(parts);
+    merged = merge_ranks(parts, merges_any_job(flags));
   });
 }
 
 gpt_status gpt_report_parse(const char* json, size_t length, gpt_report* out) {
   return make_report(out, [&](Report& report) {
-    report = parse_report({&required(json, "json"), length});
+    report = trace::parse_report({&required(json, "json"), length});
   });
 }
 
 gpt_status gpt_report_load(const char* path, gpt_progress progress, void* context,
                            gpt_report* out) {
   return make_report(out, [&](Report& report) {
-    report = load_report(&required(path, "path"), {progress, context});
+    report = trace::load_report(&required(path, "path"), {progress, context});
   });
 }
 
@@ -162,11 +165,23 @@ gpt_status gpt_report_format(gpt_report report, gpt_format format, const char** 
 gpt_status gpt_report_save(gpt_report report, gpt_format format, const char* path) {
   return guarded([&] {
     const std::shared_ptr<OwnedReport> owned = reports.get(report.id);
-    const std::string& text = owned->text(format);
-    const std::string target = expand_path(&required(path, "path"));
-    require_replaceable(target, FileKind::saved_report);
-    Replacement file(target);
-    file.write(text);
-    file.commit();
+    const char* const pattern = &required(path, "path");
+    const std::optional<gpt_format> chosen =
+        format == GPT_FORMAT_BY_NAME ? format_named_by(pattern) : format;
+    if (!chosen) {
+      fail(GPT_ERROR_INVALID_ARGUMENT, "%s names no format; end it in .json, .csv, .html or .txt",
+           format::printable(pattern).c_str());
+    }
+    const std::string& text = owned->text(*chosen);
+    io::Output({pattern, io::FileKind::report, owned->report.provenance.job}).finish(text);
   });
 }
+
+gpt_status gpt_set_rank(int32_t rank, int32_t size) {
+  return guarded([&] {
+    io::set_rank(rank, size);
+    trace::note_job();
+  });
+}
+
+gpt_status gpt_flush() { return guarded(regions::flush_outputs); }

@@ -1,7 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/(backends|platform)/")
+if(WIN32)
+  file(GLOB platform_sources CONFIGURE_DEPENDS platform/windows/*.cpp)
+else()
+  file(GLOB platform_sources CONFIGURE_DEPENDS platform/linux/*.cpp)
+endif()
 
-add_library(gputimer_core OBJECT ${sources} platform/$<IF:$<PLATFORM_ID:Windows>,windows,linux>.cpp)
+add_library(gputimer_core OBJECT ${sources} ${platform_sources})
 gputimer_configure_target(gputimer_core)
 target_compile_definitions(gputimer_core PUBLIC GPT_BUILDING_LIBRARY)
 target_link_libraries(gputimer_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

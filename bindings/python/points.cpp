@@ -54,19 +54,20 @@ py::object new_point(Timer& timer) {
 py::object record_new(Timer& timer, Arguments arguments) {
   const auto [stream] = arguments.parse("record", {"stream"}, 0);
   py::object point = new_point(timer);
-  record(as<Point>(point).handle, stream_now(timer, stream));
+  record(timer, as<Point>(point).handle, stream_now(timer, stream));
   return point;
 }
 
 void clear(Point& point) {
-  check(gpt_point_clear(point.handle));
+  check(call_driver(as<Timer>(point.timer), [&] { return gpt_point_clear(point.handle); }));
   Py_CLEAR(point.event);
 }
 
 void record_again(Point& point, Arguments arguments) {
   const auto [stream] = arguments.parse("record", {"stream"}, 0);
   try {
-    record(point.handle, stream_now(as<Timer>(point.timer), stream));
+    auto& timer = as<Timer>(point.timer);
+    record(timer, point.handle, stream_now(timer, stream));
   } catch (...) {
     gpt_point_clear(point.handle);
     throw;
@@ -80,8 +81,10 @@ py::object adopt(Timer& timer, const py::object& event, const std::string& edge)
       to_address(targets().attr("event_address")(event, text(info_of(timer).backend)));
   py::object point = new_point(timer);
   as<Point>(point).event = Py_NewRef(event.ptr());
-  check(gpt_point_adopt(as<Point>(point).handle, address,
-                        edge == "start" ? GPT_EDGE_START : GPT_EDGE_END, GPT_BORROWED));
+  const gpt_edge which = edge == "start" ? GPT_EDGE_START : GPT_EDGE_END;
+  check(call_driver(timer, [&] {
+    return gpt_point_adopt(as<Point>(point).handle, address, which, GPT_BORROWED);
+  }));
   return point;
 }
 
@@ -94,8 +97,11 @@ py::object elapsed(Timer& /*timer*/, Arguments arguments) {
 
 py::object try_elapsed(Timer& /*timer*/, Arguments arguments) {
   const auto [start, stop] = arguments.parse("try_elapsed_ns", {"start", "stop"});
+  const gpt_point from = handle_of(start);
+  const gpt_point to = handle_of(stop);
   int64_t ns = 0;
-  if (!check(gpt_try_elapsed_ns(handle_of(start), handle_of(stop), &ns))) return py::none();
+  const auto read = [&] { return gpt_try_elapsed_ns(from, to, &ns); };
+  if (!check(call_driver(as<Timer>(as<Point>(stop).timer), read))) return py::none();
   return owned(PyLong_FromLongLong(ns));
 }
 
@@ -114,9 +120,12 @@ void await_submitted(const Timer& timer, WaitFor wait_for) {
   fail(GPT_ERROR_INVALID_STATE, std::string(message).c_str());
 }
 
+bool is_reached(const Point& point) {
+  return check(call_driver(as<Timer>(point.timer), [&] { return gpt_query(point.handle); }));
+}
+
 bool wait_for(const Point& point, int64_t timeout_ns) {
-  // Letting go of the GIL for nothing could hand it to another thread for milliseconds.
-  if (check(gpt_query(point.handle))) return true;
+  if (is_reached(point)) return true;
   const auto slice = [&](int64_t ns) { return gpt_wait(point.handle, ns); };
   if (timeout_ns >= 0) return timeout_ns != 0 && wait_interruptibly(slice, timeout_ns);
   await_submitted(as<Timer>(point.timer), slice);
@@ -139,7 +148,7 @@ py::object wait(Point& point, Arguments arguments) {
   return py::bool_(wait_for(point, to_timeout_ns(timeout)));
 }
 
-py::object ready(Point& point) { return py::bool_(check(gpt_query(point.handle))); }
+py::object ready(Point& point) { return py::bool_(is_reached(point)); }
 
 struct Timestamp {
   int64_t ns = 0;
@@ -151,7 +160,7 @@ py::object timestamp(Point& point) {
   Timestamp found;
   const auto read = [&] { return gpt_timestamp_ns(point.handle, &found.ns, &found.error_ns); };
   // A point that has been reached may still be waiting for the device's first anchor.
-  if (!check(read())) {
+  if (!check(call_driver(as<Timer>(point.timer), read))) {
     await_submitted(as<Timer>(point.timer), [&](int64_t timeout_ns) {
       const gpt_status status = gpt_wait(point.handle, timeout_ns);
       return status == GPT_OK ? read() : status;
@@ -162,7 +171,8 @@ py::object timestamp(Point& point) {
 
 py::object native(Point& point) {
   void* event = nullptr;
-  check(gpt_point_native(point.handle, &event));
+  check(
+      call_driver(as<Timer>(point.timer), [&] { return gpt_point_native(point.handle, &event); }));
   return owned(PyLong_FromVoidPtr(event));
 }
 
@@ -201,7 +211,7 @@ void bind_point_type(py::module_& module) {
 
 int64_t elapsed_ns(const Timer& timer, gpt_point start, gpt_point stop) {
   int64_t ns = 0;
-  if (check(gpt_try_elapsed_ns(start, stop, &ns))) return ns;
+  if (check(call_driver(timer, [&] { return gpt_try_elapsed_ns(start, stop, &ns); }))) return ns;
   await_submitted(timer, [&](int64_t timeout_ns) {
     gpt_status status = gpt_wait(stop, timeout_ns);
     if (status == GPT_OK) status = gpt_wait(start, timeout_ns);

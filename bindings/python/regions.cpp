@@ -16,10 +16,12 @@ struct Region {
   PyObject ob_base;
   gpt_region handle;
   bool is_open;
+  // From Timer.current_region: another object ends it.
+  bool is_borrowed;
   PyObject* timer;
   PyObject* name;
   std::string_view name_bytes;
-  // The tuple (stream, parent, bytes, flops); null if none was given.
+  // The tuple (stream, parent, bytes, flops, top); null if none was given.
   PyObject* options;
   // Keeps a framework's current stream alive, since the region ends where it began. May be null.
   PyObject* followed_stream;
@@ -29,7 +31,16 @@ PyTypeObject region_type;
 // The latest one to be freed, guarded by the GIL.
 Region* spare = nullptr;
 
-// A number for the running asyncio task, or 0. Each step of a task enters its context, so the
+[[gnu::noinline]] uint64_t ask_for_task() {
+  PyObject* const modules = PyImport_GetModuleDict();
+  for (const char* scheduler : {"asyncio", "greenlet", "trio"}) {
+    if (!PyDict_GetItemString(modules, scheduler)) continue;
+    return helpers().attr("current_task_number")().cast<uint64_t>();
+  }
+  return 0;
+}
+
+// A number for the running task or greenlet, or 0. Each switch to one enters its context, so the
 // answer holds until the thread's context changes.
 uint64_t current_task() {
   static struct {
@@ -38,12 +49,17 @@ uint64_t current_task() {
     uint64_t task = 0;
   } known;
   const PyThreadState* const thread = PyThreadState_Get();
-  if (!thread->context) return 0;
-  if (known.thread != thread->id || known.context_version != thread->context_ver) {
-    const auto task = helpers().attr("current_task_number")().cast<uint64_t>();
+  if (known.thread != thread->id || known.context_version != thread->context_ver) [[unlikely]] {
+    const uint64_t task = ask_for_task();
     known = {thread->id, thread->context_ver, task};
   }
   return known.task;
+}
+
+bool is_on(const Timer& timer) {
+  int32_t enabled = 0;
+  check(gpt_timer_get_enabled(timer.handle, &enabled));
+  return enabled != 0;
 }
 
 double amount(py::handle number) {
@@ -63,7 +79,24 @@ Region& open_region(py::handle object) {
   return as<Region>(object);
 }
 
-[[gnu::noinline]] void begin_with_options(Region& region, Timer& timer, uint64_t task) {
+// Takes the handle, so that no other thread uses it while this one is without the GIL. After a
+// failure the region is still open.
+template <class Call>
+void close_with(Region& region, Call call) {
+  if (open_region(&region.ob_base).is_borrowed) [[unlikely]] {
+    fail(GPT_ERROR_INVALID_STATE,
+         "the region is from current_region(); end it through the object that opened it");
+  }
+  region.is_open = false;
+  const gpt_status status =
+      region.handle.id == 0 ? call() : call_driver(as<Timer>(region.timer), call);
+  region.is_open = status != GPT_OK;
+  check(status);
+}
+
+[[gnu::noinline]] gpt_region begin_with_options(Region& region, Timer& timer, uint64_t task) {
+  // While it is off, not even the framework is asked for its stream.
+  if ((region.options || !timer.is_on_cpu) && !is_on(timer)) return {};
   const auto given = [&](Py_ssize_t index) -> py::handle {
     return region.options ? PyTuple_GET_ITEM(region.options, index) : Py_None;
   };
@@ -77,8 +110,14 @@ Region& open_region(py::handle object) {
   if (!given(1).is_none()) options.parent = open_region(given(1)).handle;
   options.bytes = amount(given(2));
   options.flops = amount(given(3));
-  check(gpt_region_begin_with(timer.handle, region.name_bytes.data(), region.name_bytes.size(),
-                              &options, &region.handle));
+  if (!given(4).is_none() && py::bool_(py::reinterpret_borrow<py::object>(given(4))))
+    options.flags |= GPT_REGION_AT_TOP;
+  gpt_region opened{};
+  check(call_driver(timer, [&] {
+    return gpt_region_begin_with(timer.handle, region.name_bytes.data(), region.name_bytes.size(),
+                                 &options, &opened);
+  }));
+  return opened;
 }
 
 py::object enter(Region& region) {
@@ -88,8 +127,8 @@ py::object enter(Region& region) {
   }
   auto& timer = as<Timer>(region.timer);
   const uint64_t task = current_task();
-  if (task != 0 || region.options || timer.current_stream) {
-    begin_with_options(region, timer, task);
+  if (task != 0 || region.options || !timer.is_on_cpu) {
+    region.handle = begin_with_options(region, timer, task);
   } else {
     check(gpt_region_begin_n(timer.handle, region.name_bytes.data(), region.name_bytes.size(),
                              &region.handle));
@@ -98,22 +137,31 @@ py::object enter(Region& region) {
   return reference_to(region);
 }
 
-void end(Region& region) {
-  check(gpt_region_end(open_region(&region.ob_base).handle));
-  region.is_open = false;
-}
-
 // The block may have ended it early.
 void leave(Region& region) {
-  if (region.is_open) end(region);
+  if (region.is_open) close_with(region, [&] { return gpt_region_end(region.handle); });
+}
+
+void end(Region& region, Arguments arguments) {
+  const py::handle given = arguments.parse("end", {"stream"}, 0)[0];
+  if (given.is_none() || region.handle.id == 0) return leave(open_region(&region.ob_base));
+  void* const stream = *stream_now(as<Timer>(region.timer), given);
+  close_with(region, [&] { return gpt_region_end_on(region.handle, stream); });
 }
 
 py::object lap(Region& region, Arguments arguments) {
   auto name = py::reinterpret_borrow<py::object>(arguments.parse("lap", {"name"})[0]);
   const std::string_view bytes = name_bytes(name);
-  check(gpt_region_lap_n(open_region(&region.ob_base).handle, bytes.data(), bytes.size(),
-                         &region.handle));
+  gpt_region next{};
+  close_with(region,
+             [&] { return gpt_region_lap_n(region.handle, bytes.data(), bytes.size(), &next); });
+  region.handle = next;
+  region.is_open = true;
   return reference_to(region);
+}
+
+void abandon(Region& region) {
+  close_with(region, [&] { return gpt_region_abandon(region.handle); });
 }
 
 void add_work(Region& region, Arguments arguments) {
@@ -124,7 +172,9 @@ void add_work(Region& region, Arguments arguments) {
 void destroy(PyObject* self) noexcept {
   auto& region = as<Region>(self);
   // Left open, it would adopt every later region; ended now, it would show a made-up time.
-  if (region.is_open) gpt_region_abandon(region.handle);
+  if (region.is_open && !region.is_borrowed && region.handle.id != 0) [[unlikely]] {
+    call_driver(as<Timer>(region.timer), [&] { return gpt_region_abandon(region.handle); });
+  }
   Py_XDECREF(region.followed_stream);
   Py_XDECREF(region.options);
   Py_DECREF(region.name);
@@ -137,7 +187,8 @@ py::object new_region(PyObject* timer, py::object name, py::object options) {
   void* const memory = spare ? std::exchange(spare, nullptr) : PyObject_Malloc(sizeof(Region));
   if (!memory) throw std::bad_alloc();
   auto& region = *static_cast<Region*>(memory);
-  region.is_open = false;
+  region.is_open = region.is_borrowed = false;
+  region.handle = {};
   region.followed_stream = nullptr;
   region.timer = Py_NewRef(timer);
   region.name = name.release().ptr();
@@ -153,16 +204,22 @@ py::object copy(Region& region) {
 
 PyObject* decorate(PyObject* self, PyObject* arguments, PyObject* /*keywords*/) noexcept {
   return guarded([&] {
-    return helpers().attr("timed")(py::handle(self).attr("_copy"), *py::handle(arguments));
+    const Region& region = as<Region>(self);
+    const bool declares_work =
+        region.options && (amount(PyTuple_GET_ITEM(region.options, 2)) != 0 ||
+                           amount(PyTuple_GET_ITEM(region.options, 3)) != 0);
+    return py::module_::import("gputimer._decorators")
+        .attr("timed")(py::handle(region.timer), py::handle(self).attr("_copy"), declares_work,
+                       *py::handle(arguments));
   });
 }
 
 py::object region_from(Timer& timer, const char* function, const Arguments& arguments) {
-  const auto [name, stream, parent, bytes, flops] =
-      arguments.parse(function, {"name", "stream", "parent", "bytes", "flops"}, 1);
+  const auto [name, stream, parent, bytes, flops, top] =
+      arguments.parse(function, {"name", "stream", "parent", "bytes", "flops", "top"}, 1);
   const bool plain = arguments.positional == 1 && !arguments.keywords;
   return new_region(&timer.ob_base, py::reinterpret_borrow<py::object>(name),
-                    plain ? py::object() : py::make_tuple(stream, parent, bytes, flops));
+                    plain ? py::object() : py::make_tuple(stream, parent, bytes, flops, top));
 }
 
 py::object make_region(Timer& timer, Arguments arguments) {
@@ -180,6 +237,17 @@ py::object begin(Timer& timer, Arguments arguments) {
   return enter(as<Region>(region_from(timer, "begin", arguments)));
 }
 
+py::object current_region(Timer& timer) {
+  gpt_region handle{};
+  check(gpt_region_current(timer.handle, current_task(), &handle));
+  if (handle.id == 0) return py::none();
+  py::object object = new_region(&timer.ob_base, py::str(), {});
+  auto& region = as<Region>(object);
+  region.handle = handle;
+  region.is_open = region.is_borrowed = true;
+  return object;
+}
+
 py::object step(Timer& timer, int64_t number) {
   py::object ends_step = helpers().attr("Step")(reference_to(timer));
   check(gpt_step_begin(timer.handle, number));
@@ -188,11 +256,7 @@ py::object step(Timer& timer, int64_t number) {
 
 void end_step(Timer& timer) { check(gpt_step_end(timer.handle)); }
 
-py::object is_enabled(Timer& timer) {
-  int32_t enabled = 0;
-  check(gpt_timer_get_enabled(timer.handle, &enabled));
-  return py::bool_(enabled != 0);
-}
+py::object is_enabled(Timer& timer) { return py::bool_(is_on(timer)); }
 
 int set_enabled(PyObject* self, PyObject* value, void* /*unused*/) noexcept {
   const auto done = py::reinterpret_steal<py::object>(guarded([&] {
@@ -204,7 +268,10 @@ int set_enabled(PyObject* self, PyObject* value, void* /*unused*/) noexcept {
 
 void make_region_type(py::module_& module) {
   static PyMethodDef methods[] = {
-      method<Region, end>("end", "end($self, /)\n--\n\nEnds the region, from any thread."),
+      method<Region, end>("end",
+                          "end($self, /, stream=None)\n--\n\n"
+                          "Ends the region, from any thread: on `stream`, or else where it began."),
+      method<Region, abandon>("_abandon", nullptr),
       method<Region, lap>("lap",
                           "lap($self, /, name)\n--\n\n"
                           "Ends the region and begins the next on one shared mark. This object, "
@@ -255,13 +322,17 @@ void bind_regions(py::module_& module) {
   static PyMethodDef methods[] = {
       method<Timer, make_region>(
           "region",
-          "region($self, /, name, stream=None, parent=None, bytes=0, flops=0)\n--\n\n"
+          "region($self, /, name, stream=None, parent=None, bytes=0, flops=0, top=False)\n--\n\n"
           "A region for a `with` block, or a decorator. It never waits for the device.\n\n"
-          "It nests under `parent`, or else under the innermost open region of this timer in the "
-          "same thread or asyncio task."),
+          "It nests under `parent`, or with `top` under nothing, or else under the innermost "
+          "open region of this timer in the same thread, task or greenlet."),
+      method<Timer, current_region>("current_region",
+                                    "current_region($self, /)\n--\n\n"
+                                    "The region that a new one would nest under, or None. Use it "
+                                    "as a `parent`, or to add work."),
       method<Timer, begin>(
           "begin",
-          "begin($self, /, name, stream=None, parent=None, bytes=0, flops=0)\n--\n\n"
+          "begin($self, /, name, stream=None, parent=None, bytes=0, flops=0, top=False)\n--\n\n"
           "Opens a region and returns it. Keep it, and call its end() from anywhere."),
       method<Timer, end_step>("end_step", "end_step($self, /)\n--\n\nEnds the open step, if any.")};
   static PyGetSetDef properties[] = {property<Timer, is_enabled>(

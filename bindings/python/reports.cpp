@@ -46,10 +46,11 @@ py::dict report_info(const ReportHandle& report) {
   gpt_report_info info{};
   info.size = sizeof info;
   check(gpt_report_get_info(report.value, &info));
-  return py::dict("rows"_a = info.rows, "open"_a = info.open, "pending"_a = info.pending,
-                  "dropped"_a = info.dropped, "dropped_by"_a = drops_by_name(info.dropped_by),
-                  "fault"_a = info.fault, "host"_a = info.host,
-                  "rank"_a = unless_negative(info.rank), "ranks"_a = info.ranks,
+  return py::dict("rows"_a = info.rows, "open"_a = info.open, "open_names"_a = info.open_names,
+                  "pending"_a = info.pending, "dropped"_a = info.dropped,
+                  "dropped_by"_a = drops_by_name(info.dropped_by), "fault"_a = info.fault,
+                  "host"_a = info.host, "rank"_a = unless_negative(info.rank),
+                  "ranks"_a = info.ranks,
                   "step"_a = info.is_step ? py::object(py::int_(info.step)) : py::none(),
                   "steps_dropped"_a = info.steps_dropped);
 }
@@ -94,9 +95,10 @@ py::str format(const ReportHandle& report, gpt_format kind) {
   return written;
 }
 
-void save(const ReportHandle& report, gpt_format kind, const py::object& path) {
+void save(const ReportHandle& report, const py::object& path) {
   const std::string bytes = path_bytes(path);
-  check(without_gil([&] { return gpt_report_save(report.value, kind, bytes.c_str()); }));
+  check(without_gil(
+      [&] { return gpt_report_save(report.value, GPT_FORMAT_BY_NAME, bytes.c_str()); }));
 }
 
 template <class Take>
@@ -121,19 +123,24 @@ py::list finished_steps(Timer& timer, bool wait) {
   py::list steps;
   for (;;) {
     ReportHandle step;
-    if (!check(gpt_step_collect(timer.handle, &step.value))) return steps;
+    if (!check(call_driver(timer, [&] { return gpt_step_collect(timer.handle, &step.value); })))
+      return steps;
     steps.append(to_report(std::move(step)));
   }
 }
 
-ReportHandle merge_reports(const std::vector<const ReportHandle*>& reports) {
+uint64_t merge_flags(bool any_job) { return any_job ? GPT_MERGE_ANY_JOB : 0; }
+
+ReportHandle merge_reports(const std::vector<const ReportHandle*>& reports, bool any_job) {
   std::vector<gpt_report> handles;
   handles.reserve(reports.size());
   for (const ReportHandle* report : reports)
     handles.push_back(report ? report->value : gpt_report{});
   ReportHandle merged;
-  check(
-      without_gil([&] { return gpt_report_merge(handles.data(), handles.size(), &merged.value); }));
+  check(without_gil([&] {
+    return gpt_report_merge_with(handles.data(), handles.size(), merge_flags(any_job),
+                                 &merged.value);
+  }));
   return merged;
 }
 
@@ -153,7 +160,7 @@ ReportHandle load_report(const py::object& path, const py::object& listener) {
 }
 
 py::tuple merge_traces(const py::iterable& paths, const py::object& output,
-                       const py::object& listener) {
+                       const py::object& listener, bool any_job) {
   std::vector<std::string> inputs;
   for (const py::handle path : paths) inputs.push_back(path_bytes(path));
   std::vector<const char*> names;
@@ -163,8 +170,8 @@ py::tuple merge_traces(const py::iterable& paths, const py::object& output,
   gpt_trace_alignment alignment{};
   alignment.size = sizeof alignment;
   run_interruptibly(listener, [&](gpt_progress progress, void* context) {
-    return gpt_trace_merge(names.data(), names.size(), target.c_str(), progress, context,
-                           &alignment);
+    return gpt_trace_merge_with(names.data(), names.size(), target.c_str(), merge_flags(any_job),
+                                progress, context, &alignment);
   });
   return py::make_tuple(alignment.events, unless_negative(alignment.error_ns), alignment.summary);
 }
@@ -192,8 +199,18 @@ void bind_reports(py::module_& module) {
   add_slow_method(timer_type, "finished_steps", finished_steps, "wait"_a = false,
                   "Takes a Report for each step that the device has finished, oldest first.");
 
-  module.def("start_trace",
-             [](const py::object& path) { check(gpt_trace_start(path_bytes(path).c_str())); });
+  module.def(
+      "set_rank", [](int32_t rank, int32_t size) { check(gpt_set_rank(rank, size)); }, "rank"_a,
+      "size"_a = 0,
+      "Gives this process's rank and its job's size, in place of the launcher's environment.");
+  module.def(
+      "flush", [] { check(without_gil(gpt_flush)); },
+      "Brings the trace and the file of GPUTIMER_REPORT up to date, as before os._exit.");
+
+  module.def("start_trace", [](const py::object& path) {
+    const std::string bytes = path_bytes(path);
+    check(without_gil([&] { return gpt_trace_start(bytes.c_str()); }));
+  });
   module.def("stop_trace", [] { run_interruptibly(py::none(), gpt_trace_stop); });
   module.def("note_barrier", [](int64_t before_ns, int64_t after_ns) {
     check(gpt_trace_sync(before_ns, after_ns));

@@ -14,7 +14,7 @@ void start_as(Timer& timer, StopwatchState state) {
   }
   // A start that fails must not leave the previous interval to be read as this one.
   timer.stopwatch_state = never_started;
-  record(timer.stopwatch.start, stream_now(timer));
+  record(timer, timer.stopwatch.start, stream_now(timer));
   timer.stopwatch_state = state;
 }
 
@@ -30,7 +30,7 @@ void stop(Timer& timer) {
     fail(GPT_ERROR_NOT_RECORDED, "the stopwatch was never started; call timer.start() first");
   }
   timer.stopwatch_state = running;
-  record(timer.stopwatch.stop, stream_now(timer));
+  record(timer, timer.stopwatch.stop, stream_now(timer));
   timer.stopwatch_state = stopped;
 }
 

@@ -21,6 +21,11 @@ stream at each record.
 
 `with timer:` is a stopwatch; read it from `ns`, `us`, `ms` or `seconds`.)";
 
+void attach(Timer& timer) {
+  check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
+  timer.is_on_cpu = std::strcmp(info_of(timer).backend, "cpu") == 0;
+}
+
 void open(Timer& timer, py::handle target, py::handle stream) {
   const py::object found = targets().attr("resolve")(target, stream);
   const auto device = found.attr("device").cast<std::string>();
@@ -30,7 +35,7 @@ void open(Timer& timer, py::handle target, py::handle stream) {
   // The first timer on a device may wait for it.
   check(without_gil([&] { return gpt_timer_create(device.c_str(), address, &timer.handle); }));
   timer.owns_handle = true;
-  check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
+  attach(timer);
   if (py::object follower = found.attr("follower"); !follower.is_none()) {
     timer.ordinal = info_of(timer).ordinal;
     timer.is_numbered = follower.attr("numbered").cast<bool>();
@@ -57,7 +62,7 @@ py::object from_handle(uint64_t handle) {
   py::object object = owned(timer_type->tp_alloc(timer_type, 0));
   auto& timer = as<Timer>(object);
   timer.handle.id = handle;
-  check(gpt_stopwatch_create(timer.handle, &timer.stopwatch));
+  attach(timer);
   return object;
 }
 
@@ -67,7 +72,7 @@ py::object handle(Timer& timer) { return py::int_(timer.handle.id); }
 int close(PyObject* self) noexcept {
   auto& timer = as<Timer>(self);
   if (timer.owns_handle) {
-    gpt_timer_destroy(timer.handle);
+    call_driver(timer, [&] { return gpt_timer_destroy(timer.handle); });
   } else {
     timer.handle = {};
     gpt_stopwatch_destroy(std::exchange(timer.stopwatch, {}));

@@ -15,6 +15,7 @@ struct Timer {
   gpt_timer handle;
   // False if other code in the process made the handle, and will destroy it.
   bool owns_handle;
+  bool is_on_cpu;
   gpt_stopwatch stopwatch;
   StopwatchState stopwatch_state;
   // The Follower of the current stream, or null if the timer has its own; and what it last found.
@@ -49,9 +50,20 @@ inline std::optional<void*> stream_now(const Timer& timer, PyObject** keeps = nu
 // The same where the user may have named a `stream`: None, a framework's object or an address.
 std::optional<void*> stream_now(Timer& timer, py::handle stream, PyObject** keeps = nullptr);
 
+// Runs `call`, which returns a status. Any call to a driver may block there, on a host callback
+// that needs the GIL for one, so only the CPU timer keeps it.
+template <class Call>
+gpt_status call_driver(const Timer& timer, Call&& call) {
+  if (timer.is_on_cpu) return call();
+  // Another thread may close the timer meanwhile.
+  const auto stream = py::reinterpret_borrow<py::object>(timer.stream_owner);
+  return without_gil(call);
+}
+
 // Records on what stream_now gave.
-inline void record(gpt_point point, std::optional<void*> stream) {
-  check(stream ? gpt_record_on(point, *stream) : gpt_record(point));
+inline void record(const Timer& timer, gpt_point point, std::optional<void*> stream) {
+  check(call_driver(timer,
+                    [&] { return stream ? gpt_record_on(point, *stream) : gpt_record(point); }));
 }
 
 // Waits for both points, interruptibly. `timer` is one on their device.

@@ -15,9 +15,10 @@ enum class Kind : uint8_t {
   counter_point = 0xA3,
   os_clock_point = 0xA4,
   bench = 0xB1,
-  region = 0xC1,
+  device_region = 0xC1,
   counter_region = 0xC2,
   report = 0xC3,
+  os_clock_region = 0xC4,
 };
 
 // A handle is a kind, a generation and an index, from the top bit down.

@@ -1,6 +1,7 @@
 #include "core/base/process.hpp"
 
 #include <cstdlib>
+#include <future>
 
 #include "core/base/failure.hpp"
 #include "core/platform/os.hpp"
@@ -47,6 +48,23 @@ void before_drivers_exit(void (*last_call)() noexcept) noexcept {
     LastCall held = nullptr;
     if (slot.compare_exchange_strong(held, last_call) || held == last_call) return;
   }
+}
+
+bool run_within(int64_t ns, std::function<void()> body) {
+  if (!os::threads_run_at_exit) {
+    body();
+    return true;
+  }
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::move(body));
+  std::future<void> done = task->get_future();
+  std::thread thread = os::start_thread([task] { (*task)(); });
+  if (done.wait_for(std::chrono::nanoseconds(ns)) != std::future_status::ready) {
+    thread.detach();
+    return false;
+  }
+  thread.join();
+  done.get();
+  return true;
 }
 
 }  // namespace gpt::process

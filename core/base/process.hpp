@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 namespace gpt::process {
 
@@ -26,5 +27,9 @@ void watch_for_exit() noexcept;
 
 // Gives the function one last chance to call drivers as the process exits.
 void before_drivers_exit(void (*last_call)() noexcept) noexcept;
+
+// For the way out: runs `body` on a thread of its own, and leaves that behind if it takes too long.
+// Returns whether it finished, and throws what it threw.
+bool run_within(int64_t ns, std::function<void()> body);
 
 }  // namespace gpt::process

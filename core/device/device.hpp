@@ -75,12 +75,6 @@ class Device : public std::enable_shared_from_this<Device> {
     renew(mark);
     check(module().place_if_room(mark.native, stream));
   }
-  // The same, and gives the host's time from just before.
-  int64_t place_and_tell_time(Mark& mark, const backend::Stream& stream) {
-    const int64_t now_ns = keeps_host_times_ ? 0 : os::now_ns();
-    place_if_room(mark, stream);
-    return keeps_host_times_ ? mark.placed_ns : now_ns;
-  }
   void place_anchor(Mark& mark);
   void adopt(Mark& mark, void* event, gpt_edge edge, bool owned);
   // `own_start` and `own_end` are null unless the work is self-timed.
@@ -128,8 +122,6 @@ class BoundStream {
   BoundStream() = default;
   // As given to gpt_timer_create, or to a call ending in _on.
   static BoundStream of_timer(Device& device, const backend::Target& target);
-  // The same, with the device number of this thread's latest open_device.
-  static BoundStream of_timer(Device& device, void* native);
   static BoundStream other(Device& device, void* native);
   // A new stream that the application knows nothing of.
   static BoundStream create(Device& device);

@@ -137,19 +137,12 @@ class DeviceCollector final : public backend::DeviceSink {
   bool out_of_memory_ = false;
 };
 
-thread_local constinit int32_t latest_ordinal = -1;
-
 }  // namespace
-
-BoundStream BoundStream::of_timer(Device& device, void* native) {
-  return of_timer(device, backend::Target{latest_ordinal, native});
-}
 
 std::shared_ptr<Device> open_device(const std::string& backend_name,
                                     const backend::Target& target) {
   std::shared_ptr<Device> device = LoadedBackend::named(backend_name).open(target);
   device->prepare();
-  latest_ordinal = target.ordinal;
   return device;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "core/device/device.hpp"
 #include "core/device/stamps.hpp"
@@ -45,7 +46,8 @@ std::optional<Timestamp> Timeline::locate(Mark& mark) {
   }
   if (!device_.poll(mark)) return std::nullopt;
 
-  const std::lock_guard guard(mutex_);
+  const std::unique_lock guard = lock_unless_stuck();
+  if (!guard) return std::nullopt;
   if (mark.timestamp) return mark.timestamp;
   if (!anchors_[0].mark || os::now_ns() - refreshed_ns_ > anchor_lifetime_ns) {
     refresh(later_budget_ns);
@@ -63,6 +65,21 @@ std::optional<Timestamp> Timeline::locate(Mark& mark) {
                                             });
   if (&nearest != anchors_.data()) found = measure_from(nearest, mark);
   return mark.timestamp = found;
+}
+
+std::unique_lock<std::mutex> Timeline::lock_unless_stuck() {
+  constexpr int64_t longest_hold_ns = 50'000'000;
+  std::unique_lock guard(mutex_, std::try_to_lock);
+  for (int64_t began_ns = 0; !guard; guard.try_lock()) {
+    // The holder may not have noted its time yet, so a new wait gets a moment anyway.
+    const int64_t now_ns = os::now_ns();
+    if (began_ns == 0) began_ns = now_ns;
+    if (now_ns - locked_ns_ > longest_hold_ns && now_ns - began_ns > longest_hold_ns / 1000)
+      return guard;
+    std::this_thread::yield();
+  }
+  locked_ns_ = os::now_ns();
+  return guard;
 }
 
 std::optional<Timestamp> Timeline::measure_from(const Anchor& anchor, Mark& mark) {

@@ -21,7 +21,7 @@ class Timeline {
   // whether it got one.
   bool start();
 
-  // Gives nothing while the mark is pending.
+  // Gives nothing while the mark is pending, or while another thread is stuck in the driver here.
   std::optional<Timestamp> locate(Mark& mark);
 
  private:
@@ -30,6 +30,7 @@ class Timeline {
     Timestamp host;
   };
 
+  std::unique_lock<std::mutex> lock_unless_stuck();
   void refresh(int64_t budget_ns);
   void place_candidate();
   bool collect_candidate(int64_t deadline_ns);
@@ -37,6 +38,7 @@ class Timeline {
 
   Device& device_;
   std::mutex mutex_;
+  std::atomic<int64_t> locked_ns_{0};
 
   // Newest first. The device's pool owns the marks.
   std::array<Anchor, 8> anchors_;

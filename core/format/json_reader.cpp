@@ -1,10 +1,9 @@
 #include "core/format/json_reader.hpp"
 
-#include <cerrno>
+#include <algorithm>
 #include <charconv>
 #include <cinttypes>
 #include <cmath>
-#include <system_error>
 
 #include "core/format/json.hpp"
 #include "core/format/text.hpp"
@@ -33,8 +32,8 @@ JsonReader::JsonReader(std::string_view text, std::string source)
   skip_byte_order_mark();
 }
 
-JsonReader::JsonReader(std::FILE* file, uint64_t size, std::string source, Progress progress)
-    : source_(std::move(source)), file_(file), size_(size), progress_(progress), buffer_(1 << 18) {
+JsonReader::JsonReader(Read read, std::string source)
+    : source_(std::move(source)), read_(std::move(read)), buffer_(1 << 18) {
   refill();
   skip_byte_order_mark();
 }
@@ -53,16 +52,8 @@ void JsonReader::skip_blank() {
 }
 
 bool JsonReader::refill() {
-  if (!file_) return false;
-  const size_t count = std::fread(buffer_.data(), 1, buffer_.size(), file_);
-  if (std::ferror(file_)) {
-    fail(GPT_ERROR_IO, "cannot read %s: %s; check the path", source_.c_str(),
-         std::generic_category().message(errno).c_str());
-  }
-  consumed_ += count;
-  if (consumed_ <= size_ && count != 0) {
-    progress_(static_cast<double>(consumed_) / static_cast<double>(size_));
-  }
+  if (!read_) return false;
+  const size_t count = read_(buffer_.data(), buffer_.size());
   at_ = buffer_.data();
   end_ = at_ + count;
   return count != 0;

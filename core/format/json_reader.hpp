@@ -1,13 +1,12 @@
 // Reads JSON as a stream, so that a file of any size needs little memory.
 #pragma once
 
-#include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/failure.hpp"
-#include "core/base/progress.hpp"
 
 namespace gpt::format {
 
@@ -21,8 +20,9 @@ class JsonReader {
 
   // `source` names the input in messages.
   JsonReader(std::string_view text, std::string source);
-  // `progress` is told the share of `size` that has been read.
-  JsonReader(std::FILE* file, uint64_t size, std::string source, Progress progress);
+  // `read` fills a buffer and says how far, which is short only at the end.
+  using Read = std::function<size_t(char*, size_t)>;
+  JsonReader(Read read, std::string source);
 
   // The first character of what comes next, or 0 at the end.
   char peek() {
@@ -91,10 +91,7 @@ class JsonReader {
   void read_word();
 
   const std::string source_;
-  std::FILE* file_ = nullptr;
-  uint64_t size_ = 0;
-  uint64_t consumed_ = 0;
-  Progress progress_;
+  Read read_;
   std::vector<char> buffer_;
   const char* at_ = nullptr;
   const char* end_ = nullptr;

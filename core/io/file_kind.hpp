@@ -4,12 +4,22 @@
 #include <cstdint>
 #include <string>
 
-namespace gpt {
+#include "core/io/job.hpp"
 
-// A merged trace is among the others, since it can be made again.
-enum class FileKind : uint8_t { saved_report, recorded_trace, other };
+namespace gpt::io {
 
-// A measurement cannot be made again, so this throws if a file of another kind would replace one.
-void require_replaceable(const std::string& path, FileKind by);
+enum class FileKind : uint8_t { unknown, report, recorded_trace, merged_trace, bench_results };
 
-}  // namespace gpt
+// As part of a sentence, such as "a saved report".
+const char* describe(FileKind kind) noexcept;
+
+struct Contents {
+  FileKind kind = FileKind::unknown;
+  // Known only for JSON.
+  Job job;
+};
+
+// The path is that of a regular file.
+Contents contents_of(const std::string& path);
+
+}  // namespace gpt::io

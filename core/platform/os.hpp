@@ -1,10 +1,11 @@
-// What core needs from the operating system. Each one has a file that implements it.
+// What core needs from the operating system. Each one has a folder that implements it.
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
+#include <thread>
 
 namespace gpt::os {
 
@@ -21,9 +22,8 @@ bool kernel_trusts_counter();
 std::string processor_name();
 uint64_t last_level_cache_bytes() noexcept;
 
-// Nanoseconds since 1970, and the most that the system says they may be off; -1 if it cannot say.
+// Nanoseconds since 1970.
 int64_t wall_clock_ns() noexcept;
-int64_t wall_clock_error_ns() noexcept;
 
 std::string host_name();
 // Equal for two processes exactly if their now_ns is the same clock; empty if unknown.
@@ -31,18 +31,33 @@ std::string clock_identity();
 uint32_t process_id() noexcept;
 uint32_t thread_id() noexcept;
 
-// As fopen, but the programs that this one starts do not inherit the file.
-std::FILE* open_file(const std::filesystem::path& path, const char* mode);
-// False if another process has claimed the file. A claim lasts until the file is closed.
-bool claim_file(std::FILE* file) noexcept;
-bool seek(std::FILE* file, uint64_t offset) noexcept;
+struct Ancestry {
+  // This process is a fork that has run no new program. Most such end without exit handlers.
+  bool forked = false;
+  // In a worker, names the process that started the workers. Otherwise it is empty.
+  std::string founder;
+  // When that process, or else this one, started, by now_ns.
+  int64_t started_ns = 0;
+};
+Ancestry ancestry();
+
+// Of that user, or with no name, of this one. Empty if there is none.
+std::string home_folder(const std::string& user);
 
 // Null if unset, and in a set-user-id program.
 const char* environment(const char* name) noexcept;
 
-// Makes every thread of the process pass a full memory fence, where that can be done.
+// Makes every thread of the process pass a full memory fence, where that can be done. The first
+// fence is slow, unless it has been prepared for.
 bool can_fence_all_threads() noexcept;
+void prepare_to_fence_all_threads() noexcept;
 void fence_all_threads() noexcept;
+
+// A thread that takes none of the program's signals.
+std::thread start_thread(std::function<void()> body);
+
+// Sets the one function that runs as the process exits, after the program's exit handlers.
+void after_exit_handlers(void (*last)() noexcept) noexcept;
 
 // As pthread_atfork. The result lets a call initialize a global.
 bool on_fork(void (*prepare)(), void (*parent)(), void (*child)()) noexcept;
@@ -70,9 +85,16 @@ void* find_symbol(void* library, const char* name) noexcept;
 #ifdef _WIN32
 inline constexpr char path_list_separator = ';';
 inline constexpr const char* module_suffix = ".dll";
+inline constexpr const char* zlib_name = "zlib1.dll";
+// A library hears of the exit only after every other thread has been ended.
+inline constexpr bool threads_run_at_exit = false;
+inline constexpr bool replaces_open_files = false;
 #else
 inline constexpr char path_list_separator = ':';
 inline constexpr const char* module_suffix = ".so";
+inline constexpr const char* zlib_name = "libz.so.1";
+inline constexpr bool threads_run_at_exit = true;
+inline constexpr bool replaces_open_files = true;
 #endif
 
 }  // namespace gpt::os

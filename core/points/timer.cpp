@@ -63,8 +63,9 @@ std::shared_ptr<Timer> make_timer(std::string_view device, void* stream) {
     require_no_stream_on_cpu(stream);
     cpu_clock.start();
   } else {
-    timer->device = open_device(name.backend, {name.ordinal, stream});
-    timer->stream = BoundStream::of_timer(*timer->device, stream);
+    const backend::Target target{name.ordinal, stream};
+    timer->device = open_device(name.backend, target);
+    timer->stream = BoundStream::of_timer(*timer->device, target);
   }
   return timer;
 }

@@ -1,9 +1,10 @@
 #include "core/regions/backlog.hpp"
 
 #include <algorithm>
-#include <array>
+#include <mutex>
 
 #include "core/format/text.hpp"
+#include "core/points/cpu_clock.hpp"
 
 namespace gpt::regions {
 namespace {
@@ -28,105 +29,122 @@ class Streams {
   size_t count_ = 0;
 };
 
+// An idle stream stamps each mark as it arrives, so its interval is the host's. A busy one stamps
+// them back to back. Either way, any work between the two would have added to it.
+bool saw_no_work(const Span& span, const backend::Traits& traits) noexcept {
+  constexpr int64_t cost_of_marks_ns = 2'500;
+  const int64_t slack_ns = cost_of_marks_ns + static_cast<int64_t>(traits.resolution_ns);
+  return span.ns <= slack_ns ||
+         (!traits.has_command_buffers() && span.ns <= span.host_ns + slack_ns &&
+          span.ns >= span.host_ns - slack_ns);
+}
+
+// The end is the more recent mark, so its error is the smaller.
+Timestamp locate_begin(Device& device, Mark& stop, int64_t ns) noexcept {
+  constexpr Timestamp unknown{0, -1};
+  try {
+    if (device.traits().anchoring == backend::Anchoring::none) return unknown;
+    const std::optional<Timestamp> end = device.timestamp(stop);
+    return end ? end->shifted(-ns) : unknown;
+  } catch (const std::exception&) {
+    return unknown;
+  }
+}
+
 }  // namespace
 
-std::optional<Drop> reason_for(gpt_status status) noexcept {
-  switch (status) {
-    case GPT_ERROR_CAPTURING:
-      return Drop::capture;
-    case GPT_ERROR_LIMIT:
-      return Drop::backlog;
-    case GPT_ERROR_WORK_FAILED:
-    case GPT_ERROR_DEVICE_LOST:
-    case GPT_ERROR_BAD_TIMESTAMP:
-    case GPT_ERROR_OUT_OF_MEMORY:
-    case GPT_ERROR_RUNTIME:
-      return Drop::fault;
-    case GPT_ERROR_SHUT_DOWN:
-      return Drop::unfinished;
-    default:
-      return std::nullopt;
+void Backlog::add(Pending& pending) noexcept {
+  try {
+    new_.emplace_back(std::move(pending)).span.was_launched = true;
+    ++size_;
+  } catch (const std::bad_alloc&) {
+    if (pending.parent) pending.parent->add_child(0);
+    pending.span.drop(Drop::fault);
+    return spans::deliver(*sink_, {&pending.span, 1});
+  }
+  if (!spans::is_needed(spans::Need::timeline)) return;
+  Span launched = new_.back().span;
+  launched.outcome = Span::Outcome::launched;
+  spans::deliver(*sink_, {&launched, 1});
+}
+
+bool Backlog::is_harvest_due(uint64_t now_ticks) const noexcept {
+  return size_ >= harvest_at_size_ || harvested_ticks_ == 0 ||
+         cpu_clock.elapsed_ns(harvested_ticks_, now_ticks) > harvest_period_ns;
+}
+
+bool Backlog::harvest(Outstanding* outstanding) noexcept {
+  const std::unique_lock turn(turn_, std::try_to_lock);
+  if (!turn) {
+    if (outstanding) outstanding->unlisted = true;
+    return false;
+  }
+  take_new();
+  read_finished();
+  const size_t held = deliver_settled();
+  if (outstanding) list(*outstanding);
+  return held != 0;
+}
+
+void Backlog::abandon() noexcept {
+  const std::lock_guard turn(turn_);
+  take_new();
+  for (Pending& pending : reading_) {
+    if (pending.stop) settle(pending, Drop::unfinished);
+  }
+  deliver_settled();
+}
+
+void Backlog::close() noexcept {
+  Spares released;
+  const std::lock_guard guard(lock_);
+  closed_ = true;
+  released.swap(spare_);
+  spare_count_ = 0;
+}
+
+void Backlog::take_new() noexcept {
+  const std::lock_guard guard(lock_);
+  if (reading_.empty() && reading_.capacity() >= new_.capacity()) return reading_.swap(new_);
+  try {
+    reading_.insert(reading_.end(), std::move_iterator(new_.begin()),
+                    std::move_iterator(new_.end()));
+    new_.clear();
+  } catch (const std::bad_alloc&) {
+    if (reading_.empty()) reading_.swap(new_);
   }
 }
 
-bool Backlog::has_room() noexcept {
-  if (pending_.size() < GPT_MAX_BACKLOG) return true;
-  if (os::now_ns() - harvested_ns_ > harvest_period_ns) harvest();
-  return pending_.size() < GPT_MAX_BACKLOG;
-}
-
-MarkRef Backlog::take_mark(const std::shared_ptr<Device>& device) {
-  return spare_count_ > 0 ? std::move(spare_[--spare_count_]) : MarkRef(device);
-}
-
-void Backlog::release_spare_marks() noexcept {
-  while (spare_count_ > 0) spare_[--spare_count_] = {};
-}
-
-void Backlog::list_awaited(std::vector<Awaited>& awaited) const {
-  Streams covered;
-  for (auto pending = pending_.rbegin(); pending != pending_.rend(); ++pending) {
-    const Ended& region = pending->region;
-    const bool in_order = region.nests && !pending->stop.device().traits().has_command_buffers();
-    if (in_order && covered.has(region.stream)) continue;
-    awaited.push_back({pending->stop, region.end_ns});
-    if (in_order) {
-      covered.add(region.stream);
-    } else {
-      awaited.push_back({pending->start, region.end_ns});
-    }
-  }
-}
-
-void Backlog::add(Pending pending) {
-  const int64_t now_ns = pending_.emplace_back(std::move(pending)).region.end_ns;
-  if (pending_.size() >= harvest_at_size_ || now_ns - harvested_ns_ > harvest_period_ns) harvest();
-}
-
-void Backlog::harvest() noexcept {
-  if (pending_.empty()) return;
-  const std::shared_ptr<Device> device = pending_.front().stop->keeps_open;
-  backend::Device* module = device->module_if_usable();
-  if (!module) return abandon();
-
-  // A timestamp may place an anchor, which a batch of reads must not contain.
-  const bool batched = std::none_of(pending_.begin(), pending_.end(), [](const Pending& pending) {
-    return pending.region.trace != 0;
-  });
-  // Where the program submits the marks, they come in any order, and some never do.
+void Backlog::read_finished() noexcept {
+  const auto unread =
+      std::ranges::find_if(reading_, [](const Pending& pending) { return bool{pending.stop}; });
+  if (unread == reading_.end()) return;
+  const std::shared_ptr<Device> device = unread->stop->keeps_open;
+  backend::Device* const module = device->module_if_usable();
   const backend::Traits& traits = device->traits();
-  const int64_t now_ns = os::now_ns();
+  const uint64_t now_ticks = cpu_clock.read();
+  // A timestamp may place an anchor, which a batch of reads must not contain.
+  const bool locates = spans::is_needed(spans::Need::timeline);
   // Those that have shown a pending mark: their later marks need no poll.
   Streams busy;
-  if (batched) module->begin_reads();
-  for (Pending& pending : pending_) {
-    if (busy.has(pending.region.stream) || settle(pending, *device)) continue;
-    if (!traits.has_command_buffers()) {
-      busy.add(pending.region.stream);
-    } else if (now_ns - pending.region.end_ns >= traits.longest_wait_ns) {
-      drop(pending, Drop::unfinished);
+  if (module && !locates) module->begin_reads();
+  for (Pending& pending : reading_) {
+    if (!pending.stop || busy.has(pending.span.stream)) continue;
+    if (!module) {
+      settle(pending, Drop::unfinished);
+    } else if (read(pending, *device, locates)) {
+      continue;
+    } else if (!traits.has_command_buffers()) {
+      busy.add(pending.span.stream);
+    } else if (cpu_clock.elapsed_ns(pending.span.host_end, now_ticks) >= traits.longest_wait_ns) {
+      // Where the program submits the marks, they come in any order, and some never do.
+      settle(pending, Drop::unfinished);
     }
   }
-  if (batched) module->end_reads();
-
-  for (Pending& pending : pending_) {
-    if (pending.region.node) break;
-    for (MarkRef* mark : {&pending.start, &pending.stop}) {
-      // A mark that two laps share is let go here, so that the second finds it unshared.
-      MarkRef freed = std::move(*mark);
-      if (spare_count_ == spare_.size() || !freed.is_only_reference()) continue;
-      module->reset(freed->native);
-      spare_[spare_count_++] = std::move(freed);
-    }
-  }
-  std::erase_if(pending_, [](const Pending& pending) { return !pending.region.node; });
-  // Each harvest passes over all that are left, so a long backlog gets fewer.
-  harvest_at_size_ = pending_.size() + std::max(batch, pending_.size() / 2);
-  harvested_ns_ = os::now_ns();
+  if (module && !locates) module->end_reads();
 }
 
-bool Backlog::settle(Pending& pending, Device& device) noexcept {
-  Ended& region = pending.region;
+bool Backlog::read(Pending& pending, Device& device, bool locates) noexcept {
   std::optional<int64_t> ns;
   try {
     ns = device.elapsed_ns(*pending.start, *pending.stop);
@@ -134,39 +152,85 @@ bool Backlog::settle(Pending& pending, Device& device) noexcept {
     const auto* known = dynamic_cast<const Failure*>(&failure);
     const bool discarded = known && known->status() == GPT_ERROR_NOT_RECORDED;
     if (!discarded) note_fault(failure.what());
-    drop(pending, discarded ? Drop::unfinished : Drop::fault);
+    settle(pending, discarded ? Drop::unfinished : Drop::fault);
     return true;
   }
   if (!ns) return false;
-  if (*ns < 0) {
-    drop(pending, Drop::reversed);
-    return true;
-  }
-  region.node->count(*ns, region.end_ns - region.begin_ns, region.work, pending.step.get());
-  tracing_.on_device(region, *ns, pending.stop);
-  region.node = nullptr;
+  Span& span = pending.span;
+  span.ns = std::max<int64_t>(*ns, 0);
+  span.idle = saw_no_work(span, device.traits());
+  if (locates && *ns >= 0) span.device_begin = locate_begin(device, *pending.stop, *ns);
+  settle(pending, *ns < 0 ? std::optional(Drop::reversed) : std::nullopt);
   return true;
 }
 
-void Backlog::drop(Pending& pending, Drop reason) noexcept {
-  pending.region.node->drop(reason, pending.step.get());
-  tracing_.dropped(pending.region, reason);
-  pending.region.node = nullptr;
+void Backlog::settle(Pending& pending, std::optional<Drop> drop) noexcept {
+  if (drop) pending.span.drop(*drop);
+  if (pending.parent) pending.parent->add_child(pending.span.ns);
+  for (MarkRef* mark : {&pending.start, &pending.stop}) {
+    // A mark that two laps share is let go here, so that the second finds it unshared.
+    MarkRef freed = std::move(*mark);
+    backend::Device* const module = freed.device().module_if_usable();
+    if (!module || freed_count_ == freed_.size() || !freed.is_only_reference()) continue;
+    module->reset(freed->native);
+    freed_[freed_count_++] = std::move(freed);
+  }
 }
 
-void Backlog::abandon() noexcept {
-  for (Pending& pending : pending_) drop(pending, Drop::unfinished);
-  pending_.clear();
+// Returns how many are held back for their children.
+size_t Backlog::deliver_settled() noexcept {
+  size_t held = 0;
+  {
+    const std::lock_guard guard(lock_);
+    size_ -= std::erase_if(reading_, [&](Pending& pending) {
+      if (pending.stop) return false;
+      if (pending.family && pending.family->expects_children()) {
+        ++held;
+        return false;
+      }
+      Span& span = pending.span;
+      if (pending.family) span.children_ns = std::min(span.ns, pending.family->children_ns());
+      spans::deliver(*sink_, {&span, 1});
+      return true;
+    });
+    while (!closed_ && freed_count_ > 0 && spare_count_ < spare_.size()) {
+      spare_[spare_count_++] = std::move(freed_[--freed_count_]);
+    }
+    // Each harvest passes over all that are left, so a long backlog gets fewer.
+    harvest_at_size_ = size_ + std::max(batch, size_ / 2);
+    harvested_ticks_ = cpu_clock.read();
+  }
+  while (freed_count_ > 0) freed_[--freed_count_] = {};
+  return held;
 }
 
-void Backlog::abandon_in_trace() noexcept {
-  for (Pending& pending : pending_) {
-    tracing_.dropped(pending.region, Drop::unfinished);
-    pending.region.trace = 0;
+void Backlog::list(Outstanding& outstanding) const noexcept {
+  Streams covered;
+  const int64_t now_ns = os::now_ns();
+  const uint64_t now_ticks = cpu_clock.read();
+  try {
+    for (auto pending = reading_.rbegin(); pending != reading_.rend(); ++pending) {
+      const Span& span = pending->span;
+      if (span.host_end > outstanding.until_ticks) continue;
+      outstanding.unlisted |= !pending->stop;
+      if (!pending->stop) continue;
+      const bool in_order = span.nests && !pending->stop.device().traits().has_command_buffers();
+      if (in_order && covered.has(span.stream)) continue;
+      const int64_t end_ns = now_ns - cpu_clock.elapsed_ns(span.host_end, now_ticks);
+      outstanding.marks.push_back({pending->stop, end_ns});
+      if (in_order) {
+        covered.add(span.stream);
+      } else {
+        outstanding.marks.push_back({pending->start, end_ns});
+      }
+    }
+  } catch (const std::bad_alloc&) {
+    outstanding.unlisted = true;
   }
 }
 
 void Backlog::note_fault(const char* message) noexcept {
+  const std::lock_guard guard(lock_);
   try {
     fault = format::as_text(message);
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,6 @@
 #include "core/regions/recorder.hpp"
 
-#include "core/trace/writer.hpp"
+#include <mutex>
 
 namespace gpt::regions {
 namespace {
@@ -9,325 +9,348 @@ bool is_open(const OpenRegion& region) noexcept {
   return region.id.load(std::memory_order_relaxed) != 0;
 }
 
-std::optional<BoundStream> bind(const Timer& timer, std::optional<void*> stream) {
-  if (stream && timer.device) return BoundStream::other(*timer.device, *stream);
-  require_no_stream_on_cpu(stream.value_or(nullptr));
-  return std::nullopt;
+// All but `hold`, which is a driver's.
+void restore_defaults(OpenRegion& region) noexcept {
+  region.children_ns = 0;
+  region.plain = region.stacked = true;
+  region.loose = region.was_named = region.ending = false;
+  region.family = region.parent = nullptr;
+  region.drop.reset();
+  region.work = {};
+  region.has_work = false;
+  region.stream = 0;
+}
+
+void credit(OpenRegion& parent, const Span& child) noexcept {
+  if (parent.family) [[unlikely]] {
+    parent.family->cover(child.host_begin, child.host_end, child.ns);
+  } else {
+    parent.children_ns += child.ns;
+  }
 }
 
 }  // namespace
 
-void fail_not_open(uint64_t id) {
-  const Kind kind = kind_of(id) == Kind::counter_region ? Kind::counter_region : Kind::region;
-  try {
-    open_regions.refuse(id, kind, "region");
-  } catch (const Failure& failure) {
-    if (failure.status() != GPT_ERROR_STALE_HANDLE) throw;
-  }
-  fail(GPT_ERROR_STALE_HANDLE,
-       "the region has ended already, or its timer has been destroyed; end each region once, "
-       "before its timer goes");
-}
-
 void Recorder::serve(uint64_t id, std::unique_ptr<Contents> contents) noexcept {
   contents_ = std::move(contents);
-  root_ = &contents_->tree.root();
+  bottom_.node = &contents_->tree.root();
+  innermost_ = &bottom_;
   task_ = 0;
   vacant = false;
   timer_id = id;
 }
 
 void Recorder::vacate() noexcept {
-  for (; innermost_; innermost_ = innermost_->below) {
-    make_general(*innermost_);
-    innermost_->stacked = false;
-    innermost_->seen.nests = false;
-  }
+  deliver_batch();
+  while (innermost_ != &bottom_) detach(*innermost_);
+  thread = 0;
   vacant = true;
 }
 
 void Recorder::close() noexcept {
-  timer_id = 0;
-  lock.drop_bias();
-  harvest();
-  for (size_t slot = slots_.size(); slot-- > 0;) {
-    if (is_open(*slots_[slot])) abandon(*slots_[slot]);
+  std::shared_ptr<Timer> timer;
+  {
+    const std::lock_guard guard(lock);
+    timer_id = 0;
+    lock.drop_bias();
+    deliver_batch();
+    const uint64_t ticks = cpu_clock.read();
+    for (OpenRegion* region : slots_) {
+      if (!is_open(*region)) continue;
+      region->drop = Drop::unfinished;
+      deliver(span_of(*region, ticks, thread));
+    }
+    first_free_ = nullptr;
+    std::erase_if(slots_, [](const OpenRegion* region) {
+      return !open_regions.reusable(region->id.load(std::memory_order_relaxed));
+    });
+    for (OpenRegion* region : slots_) {
+      region->id.store(0, std::memory_order_relaxed);
+      restore_defaults(*region);
+      region->below = std::exchange(first_free_, region);
+    }
+    innermost_ = &bottom_;
+    contents_->parked = {};
+    contents_->step = nullptr;
+    timer = std::move(contents_->timer);
   }
-  // Marks that may never be submitted would keep a device open that its owner is about to destroy.
-  const Device* device = contents_->timer->device.get();
-  if (device && device->traits().has_command_buffers()) backlog().abandon();
-  backlog().release_spare_marks();
-  contents_->step = nullptr;
-  contents_->timer = nullptr;
+  // Nothing else can reach these now.
+  for (OpenRegion* region : slots_) region->hold = {};
 }
 
-uint64_t Recorder::begin(const Request& request, uint32_t calling_thread) {
+OpenRegion* Recorder::begin(Request& request) {
   Tree& tree = contents_->tree;
   switch_to(request.task);
-  Node& parent = request.parent                  ? tree.node_of(*request.parent)
-                 : innermost_ && !request.at_top ? *innermost_->node
-                                                 : *root_;
-  Node& node = tree.child(parent, request.name);
-  ensure_free_slot();
-  std::optional<BoundStream> stream = bind(*contents_->timer, request.stream);
-  Edge edge = take_edge(stream_of(stream), !tree.is_overflow(node), 0);
-  return open(node, request, std::move(stream), std::move(edge), calling_thread);
+  const bool loose = request.parent || request.at_top;
+  Node& node = tree.child(loose ? node_under(request.parent) : *innermost_->node, request.name);
+  if (!first_free_ && slots_.size() >= GPT_MAX_OPEN_REGIONS) {
+    Span span{.path = &tree.paths().overnested(), .step = contents_->step.get(), .thread = thread};
+    span.host_begin = span.host_end = cpu_clock.read();
+    span.drop(Drop::nesting);
+    deliver(span);
+    return nullptr;
+  }
+  if (!first_free_) add_slot();
+
+  const Kind on_cpu = cpu_clock.uses_counter() ? Kind::counter_region : Kind::os_clock_region;
+  OpenRegion& region = occupy(node, contents_->backlog ? Kind::device_region : on_cpu);
+  stack(region);
+  region.plain = !contents_->backlog && !loose && !tree.is_past_limit(node);
+  region.loose = loose;
+  region.parent = std::move(request.parent);
+  add_work(region, request.work);
+  return &region;
 }
 
-void Recorder::end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream,
-                   uint32_t calling_thread) {
-  make_general(region);
-  const std::optional<BoundStream> other = bind(*contents_->timer, stream);
-  Edge edge =
-      take_edge(other ? **other : stream_to_end_on(region, calling_thread), !region.drop, ticks);
-  if (other && (*other)->identity != region.seen.stream) {
-    region.seen.stream = (*other)->identity;
-    region.seen.nests = false;
-  }
-  finish(region, std::move(edge));
-  discard(region);
-}
-
-uint64_t Recorder::lap(OpenRegion& region, uint64_t ticks, std::string_view name,
-                       uint32_t calling_thread) {
-  if (mode == Mode::off) {
-    end(region, ticks, std::nullopt, calling_thread);
-    return 0;
-  }
+Node& Recorder::prepare_lap(OpenRegion& region, std::string_view name) {
   Tree& tree = contents_->tree;
-  Node& node =
-      tree.child(tree.is_overflow(*region.node) ? *region.node : *region.node->parent, name);
-  ensure_free_slot();
-  make_general(region);
-  Edge edge = take_edge(stream_to_end_on(region, calling_thread), true, ticks);
-  finish(region, edge);
+  if (!first_free_) add_slot();
+  if (tree.is_past_limit(*region.node)) return *region.node;
+  return tree.child(region.loose ? node_under(region.parent) : *region.node->parent, name);
+}
 
-  // The next takes its place in the stack, under whatever is still open above it.
-  OpenRegion& next = occupy(node, kind_of(region.id));
-  next.plain = false;
-  next.stacked = std::exchange(region.stacked, false);
-  next.task = region.task;
-  next.stream = std::exchange(region.stream, std::nullopt);
-  next.seen = region.seen;
-  next.seen.work = {};
-  // The fast path does not note the thread.
-  if (next.seen.thread == 0) next.seen.thread = calling_thread;
-  if (next.stacked) {
-    next.below = region.below;
-    next.above = region.above;
-    if (next.below) next.below->above = &next;
-    (next.above ? next.above->below : innermost_of(next.task)) = &next;
+Recorder::Ended Recorder::end(OpenRegion& region, uint64_t ticks, uint32_t calling_thread,
+                              Node* next) noexcept {
+  deliver_batch();
+  if (contents_->of_tasks) thread = calling_thread;
+  if (region.stacked && &region != innermost(region.task)) detach_children(region);
+  Ended ended;
+  Span span = span_of(region, ticks, calling_thread);
+  ended.was_outermost = span.path->depth == 1;
+
+  std::shared_ptr<Family> parent;
+  if (contents_->backlog && span.outcome == Span::Outcome::measured) {
+    try {
+      parent = region.loose ? Family::nearest_open(region.parent) : family_of(*region.below);
+    } catch (const std::bad_alloc&) {
+      span.drop(Drop::fault);
+    }
   }
-  start(next, std::move(edge));
-  discard(region);
-  return next.id;
+  if (region.family) region.family->close();
+  if (span.outcome == Span::Outcome::dropped) {
+    deliver(span);
+  } else if (!contents_->backlog) {
+    measure_on_cpu(region, span);
+    deliver(span);
+  } else {
+    if (parent) parent->expect_child();
+    ended.pending = {span, {}, {}, std::move(region.family), std::move(parent), contents_->step};
+  }
+
+  if (next) {
+    ended.next = &occupy(*next, kind_of(region.id));
+    ended.next->begin_ticks = ticks;
+    succeed(region, *ended.next);
+  } else if (region.stacked) {
+    unstack(region);
+  }
+  restore_defaults(region);
+  free(region);
+  return ended;
 }
 
-void Recorder::abandon(OpenRegion& region) noexcept {
-  make_general(region);
-  count_samples();
-  region.node->drop(Drop::unfinished, contents_->step.get());
-  region.seen.end_ns = os::now_ns();
-  contents_->tracing.dropped(region.seen, Drop::unfinished);
-  discard(region);
+const std::shared_ptr<Family>& Recorder::family_of(OpenRegion& region) {
+  if (region.family || &region == &bottom_) return region.family;
+  // The batch may hold children of the slot's earlier regions.
+  deliver_batch();
+  std::shared_ptr<Family> parent;
+  if (!contents_->tree.is_past_limit(*region.node)) {
+    parent = region.loose ? region.parent : family_of(*region.below);
+  }
+  region.family = std::make_shared<Family>(*region.node->path, std::move(parent));
+  region.plain = false;
+  return region.family;
 }
 
-void Recorder::add_work(OpenRegion& region, const Work& work) noexcept {
-  make_general(region);
-  region.seen.work.bytes += work.bytes;
-  region.seen.work.flops += work.flops;
+OpenRegion* Recorder::innermost(uint64_t task) noexcept {
+  OpenRegion* const found = task == task_ ? innermost_ : contents_->parked.find(task);
+  return found == &bottom_ ? nullptr : found;
 }
 
 void Recorder::set_step(std::shared_ptr<Step> step) noexcept {
-  count_samples();
+  deliver_batch();
   contents_->step = std::move(step);
 }
 
-void Recorder::harvest() noexcept {
-  count_samples();
-  backlog().harvest();
-}
+void Recorder::deliver(const Span& span) noexcept { spans::deliver(*contents_->sink, {&span, 1}); }
 
-void Recorder::write_to(Report& report) {
-  harvest();
-  for (const OpenRegion* region : slots_) {
-    if (!is_open(*region)) continue;
-    region->node->unsettled = true;
-    ++report.open;
+void Recorder::flush(spans::OpenSpans& open) {
+  deliver_batch();
+  for (OpenRegion* region : slots_) {
+    if (is_open(*region)) open.add(*final_node(*region).path, region->begin_ticks, thread);
   }
-  for (const Pending& pending : backlog().pending()) pending.region.node->unsettled = true;
-  report.pending += backlog().pending().size();
-  if (!backlog().fault.empty()) report.fault = backlog().fault;
-  contents_->tree.write_to(report);
 }
 
-void Recorder::reset() noexcept {
-  contents_->tree.reset();
-  backlog().fault.clear();
+void Recorder::deliver_batch() noexcept {
+  if (batched_ == 0) return;
+  const std::span spans = std::span(batch_).first(std::exchange(batched_, 0));
+  const double tick_ns = cpu_clock.tick_ns(spans.back().host_end);
+  Step* const step = contents_->step.get();
+  const bool nests = !contents_->of_tasks;
+  const uint32_t owner = thread;
+  const Sample* sample = samples_.data();
+  for (Span& span : spans) {
+    const auto ticks = static_cast<int64_t>(span.host_end - span.host_begin);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negatives are dropped, and llround is a call.
+    span.ns = span.host_ns = static_cast<int64_t>(static_cast<double>(ticks) * tick_ns + 0.5);
+    span.path = sample->node->path_at_end();
+    span.children_ns = std::exchange(sample->region->children_ns, 0);
+    span.step = step;
+    if (!sample->has_work) span.work = {};
+    span.thread = owner;
+    span.nests = nests;
+    span.outcome = Span::Outcome::measured;
+    if (ticks < 0) [[unlikely]] {
+      span.drop(Drop::reversed);
+    } else if (sample->parent != &bottom_) {
+      credit(*sample->parent, span);
+    }
+    ++sample;
+  }
+  spans::deliver(*contents_->sink, spans);
 }
 
 void Recorder::switch_to(uint64_t task) {
   if (try_switch_to(task)) return;
-  if (innermost_) contents_->parked.park(task_, *innermost_);
-  for (OpenRegion* region = innermost_; region; region = region->below) make_general(*region);
-  innermost_ = contents_->parked.take(task);
+  if (innermost_ != &bottom_) contents_->parked.park(task_, *innermost_);
+  OpenRegion* const resumed = contents_->parked.take(task);
+  innermost_ = resumed ? resumed : &bottom_;
   task_ = task;
 }
 
-void Recorder::count_samples() noexcept {
-  if (sample_count_ == 0) return;
-  const std::span samples = std::span(samples_).first(std::exchange(sample_count_, 0));
-  const double tick_ns = cpu_clock.tick_ns(samples.back().end_ticks);
-  Step* const step = contents_->step.get();
-  // In two passes, or each sample's loads would wait to learn which bucket the last one wrote.
-  std::array<int64_t, batch> all_ns;
-  for (size_t index = 0; index < samples.size(); ++index) {
-    const Sample& sample = samples[index];
-    const auto ticks = static_cast<int64_t>(sample.end_ticks - sample.begin_ticks);
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negatives are dropped, and llround is a call.
-    const auto ns = static_cast<int64_t>(static_cast<double>(ticks) * tick_ns + 0.5);
-    all_ns[index] = ticks < 0 ? -1 : ns;
-    __builtin_prefetch(&sample.node->stats);
-  }
-  for (size_t index = 0; index < samples.size(); ++index) {
-    samples[index].node->count(all_ns[index], all_ns[index], {}, step);
-  }
-}
-
-void Recorder::ensure_free_slot() {
-  if (first_free_) return;
-  if (slots_.size() >= GPT_MAX_OPEN_REGIONS) {
-    fail(GPT_ERROR_LIMIT, "%d regions are open at once; check that each begin has its end",
-         GPT_MAX_OPEN_REGIONS);
-  }
+void Recorder::add_slot() {
   if (slots_.size() == slots_.capacity()) slots_.reserve(2 * slots_.size() + 4);
-  const auto reservation = open_regions.reserve(Kind::region);
+  const auto reservation = open_regions.reserve(Kind::device_region);
   first_free_ = slots_.emplace_back(&reservation.slot);
   first_free_->recorder = this;
   first_free_->index = index_of(reservation.id);
   first_free_->below = nullptr;
 }
 
-void Recorder::make_general(OpenRegion& region) noexcept {
-  if (!std::exchange(region.plain, false)) return;
-  region.stacked = true;
-  region.drop.reset();
-  region.task = task_;
-  region.seen = {};
-  region.seen.node = region.node;
-  region.seen.nests = task_ == 0;
-}
-
-OpenRegion*& Recorder::innermost_of(uint64_t task) noexcept {
-  return task == task_ ? innermost_ : contents_->parked.innermost(task);
-}
-
-const backend::Stream& Recorder::stream_of(const std::optional<BoundStream>& other) const noexcept {
-  return other ? **other : *contents_->timer->stream;
-}
-
-const backend::Stream& Recorder::stream_to_end_on(const OpenRegion& region,
-                                                  uint32_t calling_thread) const {
-  const backend::Stream& stream = stream_of(region.stream);
-  if (stream.per_thread && calling_thread != region.seen.thread) {
-    fail(GPT_ERROR_INVALID_STATE,
-         "the region is on another thread's per-thread default stream; end it on that thread");
+void Recorder::unstack(OpenRegion& region) noexcept {
+  region.stacked = false;
+  if (&region != innermost(region.task)) {
+    region.above->below = region.below;
+    region.below->above = region.above;
+  } else if (region.task == task_) {
+    innermost_ = region.below;
+  } else if (region.below == &bottom_) {
+    contents_->parked.take(region.task);
+  } else {
+    contents_->parked.innermost(region.task) = region.below;
   }
-  return stream;
 }
 
-Recorder::Edge Recorder::take_edge(const backend::Stream& stream, bool needs_mark, uint64_t ticks) {
-  const std::shared_ptr<Device>& device = contents_->timer->device;
-  Edge edge;
-  edge.trace = trace::running();
-  if (!device) {
-    if (edge.trace != 0) edge.ns = os::now_ns();
-    edge.ticks = ticks != 0 ? ticks : cpu_clock.read();
-    return edge;
-  }
-  if (needs_mark && !backlog().has_room()) {
-    edge.drop = Drop::backlog;
-  } else if (needs_mark) {
-    try {
-      edge.mark = backlog().take_mark(device);
-      edge.ns = device->place_and_tell_time(*edge.mark, stream);
-      return edge;
-    } catch (const Failure& failure) {
-      edge.drop = reason_for(failure.status());
-      if (!edge.drop) throw;
-      if (edge.drop == Drop::fault) backlog().note_fault(failure.what());
-      edge.mark = {};
+// Takes a region off its stack, so that it adopts nothing more. It keeps its ancestors, and is
+// counted under those that are still open when it ends.
+void Recorder::detach(OpenRegion& region) noexcept {
+  try {
+    if (!region.loose && !contents_->tree.is_past_limit(*region.node)) {
+      region.parent = family_of(*region.below);
     }
+  } catch (const std::bad_alloc&) {
+    region.drop = Drop::fault;
   }
-  edge.ns = os::now_ns();
-  return edge;
-}
-
-uint64_t Recorder::open(Node& node, const Request& request, std::optional<BoundStream> stream,
-                        Edge edge, uint32_t calling_thread) noexcept {
-  const bool on_counter = !contents_->timer->device && cpu_clock.uses_counter();
-  OpenRegion& region = occupy(node, on_counter ? Kind::counter_region : Kind::region);
-  stack(region, innermost_);
+  region.loose = true;
   region.plain = false;
-  region.stacked = true;
-  region.task = request.task;
-  region.seen.work = request.work;
-  region.seen.stream = stream_of(stream).identity;
-  region.seen.below = region.below ? region.below->id.load(std::memory_order_relaxed) : 0;
-  region.seen.thread = calling_thread;
-  region.seen.nests = request.task == 0;
-  region.stream = std::move(stream);
-  start(region, std::move(edge));
-  return region.id.load(std::memory_order_relaxed);
+  unstack(region);
 }
 
-void Recorder::start(OpenRegion& region, Edge edge) noexcept {
-  region.begin_ticks = edge.ticks;
-  region.drop = contents_->tree.is_overflow(*region.node) ? Drop::paths : edge.drop;
-  region.start = std::move(edge.mark);
-  region.seen.node = region.node;
-  region.seen.id = region.id.load(std::memory_order_relaxed);
-  region.seen.begin_ns = edge.ns;
-  region.seen.trace = edge.trace;
+// For a region that ends while others are above it. Those that were opened at the top, or under
+// another parent, are not its descendants, and stay.
+void Recorder::detach_children(OpenRegion& region) noexcept {
+  OpenRegion* const highest = innermost(region.task);
+  // A run is a region and those that simply nest in it. It is detached from the top down, so that
+  // each still has its own parent below it. Returns the region above the run.
+  const auto pass_run = [&](OpenRegion* base, bool detaches) {
+    OpenRegion* top = base;
+    while (top != highest && !top->above->loose) top = top->above;
+    OpenRegion* const next = top == highest ? nullptr : top->above;
+    const OpenRegion* const rest = base == &region ? base : base->below;
+    while (detaches && top != rest) detach(*std::exchange(top, top->below));
+    return next;
+  };
+  OpenRegion* next = pass_run(&region, true);
+  while (next && region.was_named) next = pass_run(next, next->parent == region.family);
 }
 
-void Recorder::finish(OpenRegion& region, Edge edge) noexcept {
-  Ended& seen = region.seen;
-  seen.end_ns = edge.ns;
-  if (seen.trace != edge.trace) seen.trace = 0;
-  if (region.stacked && region.above) seen.nests = false;
-  std::optional<Drop> drop = region.drop ? region.drop : edge.drop;
-  const bool on_device = contents_->timer->device != nullptr;
-  contents_->tracing.on_host(seen, !on_device && !drop);
-
-  // Children first, for the sake of self times.
-  count_samples();
-  if (!drop && on_device) {
-    try {
-      return backlog().add({seen, std::move(region.start), std::move(edge.mark), contents_->step});
-    } catch (const std::bad_alloc&) {
-      drop = Drop::fault;
-    }
-  }
-  if (drop) {
-    region.node->drop(*drop, contents_->step.get());
-    return contents_->tracing.dropped(seen, *drop);
-  }
-  // A trace and its report must agree, so a traced region is measured by the trace's clock.
-  const int64_t ns = seen.trace != 0 ? seen.end_ns - seen.begin_ns
-                                     : cpu_clock.elapsed_ns(region.begin_ticks, edge.ticks);
-  region.node->count(ns, ns, seen.work, contents_->step.get());
+Node& Recorder::node_under(const std::shared_ptr<Family>& parent) {
+  Tree& tree = contents_->tree;
+  const std::shared_ptr<Family> open = Family::nearest_open(parent);
+  if (!open) return tree.root();
+  if (tree.paths().is_past_limit(open->path())) return tree.node_of(open->path());
+  Node& node = tree.child(node_under(open->parent()), open->path().name);
+  if (node.path != &open->path() && !tree.is_past_limit(node)) open->move_to(*node.path);
+  return node;
 }
 
-void Recorder::discard(OpenRegion& region) noexcept {
-  if (region.stacked) {
-    OpenRegion*& innermost = innermost_of(region.task);
-    unstack(region, innermost);
-    if (region.task != task_ && !innermost) contents_->parked.take(region.task);
+// Where the region would be counted if it ended now.
+Node& Recorder::final_node(OpenRegion& region) {
+  Tree& tree = contents_->tree;
+  if (!region.loose || tree.is_past_limit(*region.node)) return *region.node;
+  if (region.family) return node_under(region.family);
+  Node& node = tree.child(node_under(region.parent), region.node->name);
+  if (!tree.is_past_limit(node)) region.node->path->note_move(*node.path);
+  return node;
+}
+
+Span Recorder::span_of(OpenRegion& region, uint64_t ticks, uint32_t calling_thread) noexcept {
+  Span span;
+  Node* node = region.node;
+  try {
+    node = &final_node(region);
+  } catch (const std::bad_alloc&) {
+    region.drop = Drop::fault;
   }
-  region.stream.reset();
-  region.start = {};
-  free(region);
+  span.path = node->path_at_end();
+  span.host_begin = region.begin_ticks;
+  span.host_end = ticks;
+  span.host_ns = cpu_clock.elapsed_ns(region.begin_ticks, ticks);
+  span.step = contents_->step.get();
+  span.thread = thread != 0 ? thread : calling_thread;
+  span.nests = !contents_->of_tasks && calling_thread == thread && &region == innermost_;
+  span.work = region.work;
+  if (contents_->backlog) {
+    span.id = region.id.load(std::memory_order_relaxed);
+    span.parent_id = region.stacked ? region.below->id.load(std::memory_order_relaxed) : 0;
+    span.stream = region.stream;
+  }
+  if (contents_->tree.is_past_limit(*node)) {
+    span.drop(span.path == &span.path->table->overflow() ? Drop::paths : Drop::nesting);
+    return span;
+  }
+  if (node != region.node) span.first_path = region.node->path;
+  if (region.drop) span.drop(*region.drop);
+  return span;
+}
+
+void Recorder::measure_on_cpu(OpenRegion& region, Span& span) noexcept {
+  if (span.host_ns < 0) return span.drop(Drop::reversed);
+  span.ns = span.host_ns;
+  const int64_t in_family_ns = region.family ? region.family->children_ns() : 0;
+  span.children_ns = std::min(span.ns, region.children_ns + in_family_ns);
+  if (!region.loose) return credit(*region.below, span);
+  if (const std::shared_ptr<Family> parent = Family::nearest_open(region.parent)) {
+    parent->cover(span.host_begin, span.host_end, span.ns);
+  }
+}
+
+// The next lap takes the region's place, and its parent.
+void Recorder::succeed(OpenRegion& region, OpenRegion& next) noexcept {
+  next.task = region.task;
+  next.stacked = region.stacked;
+  next.loose = region.loose;
+  next.parent = std::move(region.parent);
+  next.plain = !contents_->backlog && !next.loose && !contents_->tree.is_past_limit(*next.node);
+  if (!next.stacked) return;
+  next.below = region.below;
+  next.below->above = &next;
+  if (&region != innermost(region.task)) {
+    next.above = region.above;
+    next.above->below = &next;
+  } else {
+    (next.task == task_ ? innermost_ : contents_->parked.innermost(next.task)) = &next;
+  }
 }
 
 }  // namespace gpt::regions

@@ -1,51 +1,76 @@
-// What one thread, or a group of tasks, records on one timer.
+// The open regions of one thread, or of a group of tasks, on one timer. It decides who is whose
+// parent, and turns ended regions into spans. It calls no driver, since its lock is held.
 #pragma once
 
 #include <array>
-#include <mutex>
 #include <optional>
 
 #include "core/points/cpu_clock.hpp"
 #include "core/points/timer.hpp"
 #include "core/regions/backlog.hpp"
-#include "core/regions/biased_lock.hpp"
 #include "core/regions/task_stacks.hpp"
+#include "core/regions/tree.hpp"
 
 namespace gpt::regions {
 
 class Recorder;
 
-// The slot behind a region's handle. It stays with one recorder for good, whose lock guards it.
-struct alignas(64) OpenRegion : Slot {
-  std::atomic<Recorder*> recorder{nullptr};
-  Node* node = nullptr;
-  // Its neighbours among the open regions of its thread or task. `below` also links free slots.
-  OpenRegion* below = nullptr;
-  OpenRegion* above = nullptr;
-  uint64_t begin_ticks = 0;
-  uint32_t index = 0;
-  // A CPU region on its recorder's current stack, to which nothing below applies.
-  bool plain = false;
-
-  bool stacked = false;
-  std::optional<Drop> drop;
-  uint64_t task = 0;
-  Ended seen;
+// What an open region holds of the driver's. Letting go of it is a driver call.
+struct DeviceHold {
   MarkRef start;
   // Set unless it is on the timer's own stream.
   std::optional<BoundStream> stream;
 };
 
-inline constinit HandleTable<OpenRegion> open_regions;
+// The slot behind a region's handle. It stays with one recorder for good, whose lock guards it.
+struct alignas(64) OpenRegion : Slot {
+  std::atomic<Recorder*> recorder{nullptr};
+  Node* node = nullptr;
+  // Its neighbours among the open regions of its thread or task. `below` also links free slots,
+  // and the innermost region's `above` means nothing.
+  OpenRegion* below = nullptr;
+  OpenRegion* above = nullptr;
+  uint64_t begin_ticks = 0;
+  uint64_t task = 0;
 
-[[noreturn]] void fail_not_open(uint64_t id);
+  // The time of the children that ended while it had no family.
+  int64_t children_ns = 0;
+  uint32_t index = 0;
+  bool has_work = false;
+  Work work;
+  // A CPU region to which nothing below applies. A free slot has all of these defaults.
+  bool plain = true;
+
+  bool stacked = true;
+  // Its parent is `parent`, or with null nothing, and not the region below it.
+  bool loose = false;
+  // Some region has named it as its parent.
+  bool was_named = false;
+  // Some thread is placing its last mark.
+  bool ending = false;
+  std::shared_ptr<Family> family;
+  std::shared_ptr<Family> parent;
+  std::optional<Drop> drop;
+  // On a device, where it began.
+  uint32_t thread = 0;
+  uint64_t stream = 0;
+  DeviceHold hold;
+};
+
+inline void add_work(OpenRegion& region, const Work& work) noexcept {
+  region.work.bytes += work.bytes;
+  region.work.flops += work.flops;
+  region.has_work = region.work.is_declared();
+}
+
+inline constinit HandleTable<OpenRegion> open_regions;
 
 // How a region is to begin.
 struct Request {
   std::string_view name;
   std::optional<void*> stream;
   // With neither, it goes under the innermost open region.
-  const Path* parent = nullptr;
+  std::shared_ptr<Family> parent;
   bool at_top = false;
   uint64_t task = 0;
   Work work;
@@ -59,15 +84,14 @@ class alignas(64) Recorder {
 
   // What it holds while it serves a timer.
   struct Contents {
-    Contents(std::shared_ptr<Timer> served, PathTable& paths)
-        : timer(std::move(served)), tree(paths) {}
-
+    Tree tree;
+    std::shared_ptr<spans::Sink> sink;
     // Null once the timer has been destroyed.
     std::shared_ptr<Timer> timer;
-    Tree tree;
-    Tracing tracing;
-    Backlog backlog{tracing};
+    // Null on the CPU.
+    std::shared_ptr<Backlog> backlog;
     std::shared_ptr<Step> step;
+    bool of_tasks = false;
     TaskStacks parked;
   };
 
@@ -76,29 +100,45 @@ class alignas(64) Recorder {
   // 0 unless it takes new regions.
   std::atomic<uint64_t> timer_id{0};
   const uint32_t generation = process::generation();
+  // The thread that owns it, or 0 while none does. For tasks, the one that last ended a region.
+  uint32_t thread = 0;
+  // For its timer, and the pool.
+  std::atomic<bool> vacant{false};
+  Recorder* next_unused = nullptr;
 
-  // Every method below needs the lock.
+  // Every method below needs the lock, unless it says otherwise.
 
   void serve(uint64_t id, std::unique_ptr<Contents> contents) noexcept;
+  [[nodiscard]] const Contents& contents() const noexcept { return *contents_; }
   // The thread has ended. Its open regions can still be ended, but nothing nests under them.
   void vacate() noexcept;
-  // The timer is gone. Open regions count as unfinished; pending ones stay.
+  // The timer is gone, and open regions count as unfinished. It takes the lock itself.
   void close() noexcept;
   void release() noexcept { contents_.reset(); }
 
-  uint64_t begin(const Request& request, uint32_t calling_thread);
-  // `ticks` is the CPU's clock if it has been read already, or else 0.
-  void end(OpenRegion& region, uint64_t ticks, std::optional<void*> stream,
-           uint32_t calling_thread);
-  uint64_t lap(OpenRegion& region, uint64_t ticks, std::string_view name, uint32_t calling_thread);
-  void abandon(OpenRegion& region) noexcept;
-  void add_work(OpenRegion& region, const Work& work) noexcept;
+  // Null if too many are open, which has been counted. `begin_ticks` is the caller's to set.
+  OpenRegion* begin(Request& request);
+  // The node for the region that a lap would open. If this throws, nothing has changed.
+  Node& prepare_lap(OpenRegion& region, std::string_view name);
+  // A region's span is delivered at once if it is on the CPU or dropped, and otherwise is the
+  // caller's to complete. The region's `hold` must have been taken. With `next`, this is a lap.
+  struct Ended {
+    std::optional<Pending> pending;
+    OpenRegion* next = nullptr;
+    bool was_outermost = false;
+  };
+  Ended end(OpenRegion& region, uint64_t ticks, uint32_t calling_thread, Node* next) noexcept;
+
+  // It is made if need be.
+  const std::shared_ptr<Family>& family_of(OpenRegion& region);
+  // Null if the thread or task has none open.
+  OpenRegion* innermost(uint64_t task) noexcept;
 
   // Makes the task's stack the current one, unless that takes a look-up.
   bool try_switch_to(uint64_t task) noexcept {
     if (task == task_) [[likely]]
       return true;
-    if (innermost_ || !contents_->parked.empty()) return false;
+    if (innermost_ != &bottom_ || !contents_->parked.empty()) return false;
     task_ = task;
     return true;
   }
@@ -106,7 +146,7 @@ class alignas(64) Recorder {
   // The whole of a begin on the counter. It gives 0 unless the path is known and a slot is free.
   template <class... Name>
   uint64_t try_begin_plain(Name... name) noexcept {
-    Node& parent = innermost_ ? *innermost_->node : *root_;
+    Node& parent = *innermost_->node;
     Node* node = parent.likely_child();
     // The guess is checked in the shadow of the reading. A search takes longer, and must not count.
     uint64_t ticks = counter::read_after_earlier_work();
@@ -118,54 +158,64 @@ class alignas(64) Recorder {
       return 0;
     parent.latest_child = node;
     __builtin_prefetch(node->successor);
-    __builtin_prefetch(&node->stats.histogram);
     OpenRegion& region = occupy(*node, Kind::counter_region);
-    region.plain = true;
     region.begin_ticks = ticks;
-    stack(region, innermost_);
+    stack(region);
     return region.id.load(std::memory_order_relaxed);
   }
 
-  // The statistics wait for a batch: done here, the next region would have to wait for them.
-  void end_plain(OpenRegion& region, uint64_t ticks) noexcept {
-    samples_[sample_count_] = {region.node, region.begin_ticks, ticks};
-    unstack(region, innermost_);
+  // The span waits for a batch: delivered here, the next region would have to wait for it.
+  bool try_end_plain(OpenRegion& region, uint64_t ticks, uint32_t calling_thread) noexcept {
+    if (&region != innermost_ || !region.plain || calling_thread != thread) [[unlikely]]
+      return false;
+    innermost_ = region.below;
+    samples_[batched_] = {region.node, &region, region.below, region.has_work};
+    if (region.has_work) [[unlikely]] {
+      batch_[batched_].work = std::exchange(region.work, {});
+      region.has_work = false;
+    }
+    batch_[batched_].host_begin = region.begin_ticks;
+    batch_[batched_].host_end = ticks;
     free(region);
-    if (++sample_count_ == samples_.size()) [[unlikely]]
-      count_samples();
+    if (++batched_ == batch_.size()) [[unlikely]]
+      deliver_batch();
+    return true;
+  }
+
+  // The same for a lap. It gives the next one's handle, or 0.
+  uint64_t try_lap_plain(OpenRegion& region, uint64_t ticks, uint32_t calling_thread,
+                         Node& next) noexcept {
+    const Kind kind = kind_of(region.id.load(std::memory_order_relaxed));
+    if (contents_->tree.is_past_limit(next) || !try_end_plain(region, ticks, calling_thread))
+      return 0;
+    OpenRegion& opened = occupy(next, kind);
+    opened.begin_ticks = ticks;
+    stack(opened);
+    return opened.id.load(std::memory_order_relaxed);
   }
 
   void set_step(std::shared_ptr<Step> step) noexcept;
-  void harvest() noexcept;
-  void write_to(Report& report);
-  void reset() noexcept;
-  [[nodiscard]] Backlog& backlog() const noexcept { return contents_->backlog; }
-
-  // For its timer's book, and the pool.
-  std::atomic<bool> vacant{false};
-  Recorder* next_unused = nullptr;
+  void deliver(const Span& span) noexcept;
+  void deliver_batch() noexcept;
+  // Delivers the batch, and lists what is open.
+  void flush(spans::OpenSpans& open);
 
  private:
-  static constexpr size_t batch = 32;
+  static constexpr size_t batch_size = 32;
 
+  // Slots are reused at once, but a batch is worked through in order, so `children_ns` always
+  // belongs to the region whose turn it is.
   struct Sample {
     Node* node;
-    uint64_t begin_ticks;
-    uint64_t end_ticks;
-  };
-
-  // One moment, at which a region ends, or begins, or both.
-  struct Edge {
-    uint32_t trace = 0;
-    uint64_t ticks = 0;
-    int64_t ns = 0;
-    MarkRef mark;
-    std::optional<Drop> drop;
+    OpenRegion* region;
+    OpenRegion* parent;
+    bool has_work;
   };
 
   OpenRegion& occupy(Node& node, Kind kind) noexcept {
     OpenRegion& region = *std::exchange(first_free_, first_free_->below);
     region.node = &node;
+    region.task = task_;
     static_cast<void>(open_regions.reissue(region, region.index, kind).publish());
     return region;
   }
@@ -180,40 +230,33 @@ class alignas(64) Recorder {
     }
   }
 
-  static void stack(OpenRegion& region, OpenRegion*& innermost) noexcept {
-    region.above = nullptr;
-    region.below = std::exchange(innermost, &region);
-    if (region.below) region.below->above = &region;
-  }
-
-  static void unstack(OpenRegion& region, OpenRegion*& innermost) noexcept {
-    (region.above ? region.above->below : innermost) = region.below;
-    if (region.below) region.below->above = region.above;
+  void stack(OpenRegion& region) noexcept {
+    region.below = std::exchange(innermost_, &region);
+    region.below->above = &region;
   }
 
   void switch_to(uint64_t task);
-  void count_samples() noexcept;
-  void ensure_free_slot();
-  void make_general(OpenRegion& region) noexcept;
-  OpenRegion*& innermost_of(uint64_t task) noexcept;
-  const backend::Stream& stream_of(const std::optional<BoundStream>& other) const noexcept;
-  const backend::Stream& stream_to_end_on(const OpenRegion& region, uint32_t calling_thread) const;
-  Edge take_edge(const backend::Stream& stream, bool needs_mark, uint64_t ticks);
-  uint64_t open(Node& node, const Request& request, std::optional<BoundStream> stream, Edge edge,
-                uint32_t calling_thread) noexcept;
-  void start(OpenRegion& region, Edge edge) noexcept;
-  void finish(OpenRegion& region, Edge edge) noexcept;
-  void discard(OpenRegion& region) noexcept;
+  void add_slot();
+  void unstack(OpenRegion& region) noexcept;
+  void detach(OpenRegion& region) noexcept;
+  void detach_children(OpenRegion& region) noexcept;
+  Node& node_under(const std::shared_ptr<Family>& parent);
+  Node& final_node(OpenRegion& region);
+  Span span_of(OpenRegion& region, uint64_t ticks, uint32_t calling_thread) noexcept;
+  void measure_on_cpu(OpenRegion& region, Span& span) noexcept;
+  void succeed(OpenRegion& region, OpenRegion& next) noexcept;
 
-  uint32_t sample_count_ = 0;
+  uint32_t batched_ = 0;
   // The current stack, and its task. That is always 0 in a thread's recorder.
-  OpenRegion* innermost_ = nullptr;
+  OpenRegion* innermost_ = &bottom_;
   uint64_t task_ = 0;
   OpenRegion* first_free_ = nullptr;
-  Node* root_ = nullptr;
   std::unique_ptr<Contents> contents_;
   std::vector<OpenRegion*> slots_;
-  std::array<Sample, batch> samples_;
+  // Lies under every stack, with the root for its node, so that no path needs a test for none.
+  OpenRegion bottom_;
+  std::array<Sample, batch_size> samples_;
+  std::array<Span, batch_size> batch_;
 };
 
 }  // namespace gpt::regions

@@ -1,10 +1,22 @@
 #include "core/regions/regions.hpp"
 
-#include "core/regions/book.hpp"
-#include "core/regions/books.hpp"
+#include <mutex>
 
 namespace gpt::regions {
 namespace {
+
+[[noreturn]] void fail_not_open(uint64_t id) {
+  const bool on_cpu = kind_of(id) == Kind::counter_region || kind_of(id) == Kind::os_clock_region;
+  const Kind kind = on_cpu ? kind_of(id) : Kind::device_region;
+  try {
+    open_regions.refuse(id, kind, "region");
+  } catch (const Failure& failure) {
+    if (failure.status() != GPT_ERROR_STALE_HANDLE) throw;
+  }
+  fail(GPT_ERROR_STALE_HANDLE,
+       "the region has ended already, or its timer has been destroyed; end each region once, "
+       "before its timer goes");
+}
 
 // Runs `use` on an open region and its locked recorder. A region that was open at a fork is the
 // parent's to count: in the child a CPU one is ignored, so that the code around it can go on.
@@ -14,7 +26,8 @@ void with_region(uint64_t id, Use use) {
   if (!region) fail_not_open(id);
   Recorder& recorder = *region->recorder;
   if (recorder.generation != process::generation()) {
-    if (region->start) process::fail_driver_unusable(recorder.generation);
+    const Timer* const timer = region->hold.start ? recorder.contents().timer.get() : nullptr;
+    if (timer && timer->regions_enabled) process::fail_driver_unusable(recorder.generation);
     return;
   }
   const std::lock_guard guard(recorder.lock);
@@ -31,64 +44,278 @@ void require_valid(const Work& work) {
        work.flops);
 }
 
-const Path* path_of_parent(uint64_t parent, uint64_t timer_id) {
-  const Path* path = nullptr;
-  with_region(parent, [&](const Recorder& recorder, const OpenRegion& region) {
+void require_valid(std::string_view name) {
+  if (name.empty())
+    fail(GPT_ERROR_INVALID_ARGUMENT, "the region's name is null or empty; give it one");
+  if (name.size() <= GPT_MAX_NAME_BYTES) return;
+  fail(GPT_ERROR_LIMIT, "the region's name is over %d bytes long; shorten it", GPT_MAX_NAME_BYTES);
+}
+
+void require_serving(const Recorder& recorder, uint64_t timer_id) {
+  if (recorder.timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
+}
+
+std::shared_ptr<Family> family_of_parent(uint64_t parent, uint64_t timer_id) {
+  std::shared_ptr<Family> family;
+  with_region(parent, [&](Recorder& recorder, OpenRegion& region) {
     if (recorder.timer_id != timer_id) {
       fail(GPT_ERROR_INVALID_ARGUMENT,
            "the parent is a region of another timer; each timer has a tree of its own");
     }
-    path = region.node->path;
+    family = recorder.family_of(region);
+    region.was_named = true;
   });
-  return path;
+  return family;
+}
+
+// How a failure to place a mark is counted; nothing if it is the caller's mistake.
+std::optional<Drop> reason_for(gpt_status status) noexcept {
+  switch (status) {
+    case GPT_ERROR_CAPTURING:
+      return Drop::capture;
+    case GPT_ERROR_LIMIT:
+      return Drop::backlog;
+    case GPT_ERROR_DEVICE_MISMATCH:
+    case GPT_ERROR_WORK_FAILED:
+    case GPT_ERROR_DEVICE_LOST:
+    case GPT_ERROR_BAD_TIMESTAMP:
+    case GPT_ERROR_OUT_OF_MEMORY:
+    case GPT_ERROR_RUNTIME:
+      return Drop::fault;
+    case GPT_ERROR_SHUT_DOWN:
+      return Drop::unfinished;
+    default:
+      return std::nullopt;
+  }
+}
+
+// One moment on a device, at which a region ends, or begins, or both. It is prepared under the
+// recorder's lock, and placed and destroyed outside it.
+class Edge {
+ public:
+  // False on the CPU.
+  bool prepare(const Recorder& recorder) noexcept {
+    if (!recorder.contents().backlog) return false;
+    timer_ = recorder.contents().timer;
+    backlog = recorder.contents().backlog;
+    mark = backlog->take_spare();
+    is_full_ = backlog->size() >= GPT_MAX_BACKLOG;
+    may_harvest_ = is_full_ && backlog->is_harvest_due(cpu_clock.read());
+    return true;
+  }
+
+  [[nodiscard]] std::optional<BoundStream> bind(std::optional<void*> stream) const {
+    if (!stream) return std::nullopt;
+    return BoundStream::other(*timer_->device, *stream);
+  }
+  [[nodiscard]] const backend::Stream& stream_of(const std::optional<BoundStream>& other) const {
+    return other ? **other : *timer_->stream;
+  }
+
+  // Sets `ticks`, and either `mark` or `drop`.
+  void place(const backend::Stream& stream, BiasedLock& recorders_lock) {
+    if (may_harvest_) {
+      backlog->harvest();
+      const std::lock_guard guard(recorders_lock);
+      is_full_ = backlog->size() >= GPT_MAX_BACKLOG;
+    }
+    ticks = cpu_clock.read();
+    try {
+      if (is_full_) return void(drop = Drop::backlog);
+      if (!mark) mark = MarkRef(timer_->device);
+      timer_->device->place_if_room(*mark, stream);
+    } catch (const Failure& failure) {
+      drop = reason_for(failure.status());
+      if (!drop) throw;
+      if (drop == Drop::fault) backlog->note_fault(failure.what());
+    }
+  }
+
+ private:
+  // First, because the device must outlive the streams.
+  std::shared_ptr<Timer> timer_;
+  bool is_full_ = false;
+  bool may_harvest_ = false;
+
+ public:
+  std::shared_ptr<Backlog> backlog;
+  DeviceHold hold;
+  MarkRef mark;
+  std::optional<Drop> drop;
+  uint64_t ticks = 0;
+};
+
+// How a region is to end.
+struct Ending {
+  // The CPU's clock if it has been read already, or else 0.
+  uint64_t ticks = 0;
+  std::optional<void*> stream;
+  // The name of the next lap.
+  std::optional<std::string_view> next;
+  bool abandons = false;
+};
+
+struct Finished {
+  uint64_t next_id = 0;
+  bool was_outermost = false;
+};
+
+Node* next_lap(Recorder& recorder, OpenRegion& region, const Ending& ending) {
+  if (!ending.next || recorder.mode == Recorder::Mode::off) return nullptr;
+  require_valid(*ending.next);
+  return &recorder.prepare_lap(region, *ending.next);
+}
+
+Finished finish_on_cpu(Recorder& recorder, OpenRegion& region, const Ending& ending) {
+  if (ending.stream) require_no_stream_on_cpu(*ending.stream);
+  const uint64_t ticks = ending.ticks != 0 ? ending.ticks : cpu_clock.read();
+  Node* const next = next_lap(recorder, region, ending);
+  if (const uint64_t next_id =
+          next ? recorder.try_lap_plain(region, ticks, calling_thread(), *next) : 0) {
+    return {next_id, next->path->depth == 1};
+  }
+  if (ending.abandons) region.drop = Drop::unfinished;
+  const Recorder::Ended ended = recorder.end(region, ticks, calling_thread(), next);
+  return {ended.next ? ended.next->id.load(std::memory_order_relaxed) : 0, ended.was_outermost};
+}
+
+// The region has been marked as `ending`, and its hold is the edge's. After a failure, the caller
+// must undo both.
+Finished place_and_finish(uint64_t id, const Ending& ending, Edge& edge, Recorder& recorder,
+                          bool needs_mark) {
+  const std::optional<BoundStream> other = edge.bind(ending.stream);
+  const backend::Stream& stream = edge.stream_of(other ? other : edge.hold.stream);
+  if (needs_mark) edge.place(stream, recorder.lock);
+
+  Finished finished;
+  Recorder::Ended ended;
+  bool harvests = false;
+  with_region(id, [&](Recorder& /*the same*/, OpenRegion& region) {
+    Node* const next = needs_mark ? next_lap(recorder, region, ending) : nullptr;
+    if (ending.abandons) region.drop = Drop::unfinished;
+    if (!region.drop) region.drop = edge.drop;
+    const bool changes_stream = std::exchange(region.stream, stream.identity) != stream.identity;
+    ended =
+        recorder.end(region, needs_mark ? edge.ticks : cpu_clock.read(), calling_thread(), next);
+    if (next) {
+      ended.next->drop = edge.drop;
+      ended.next->thread = calling_thread();
+      ended.next->stream = stream.identity;
+      ended.next->hold = {edge.mark, std::exchange(edge.hold.stream, std::nullopt)};
+      finished.next_id = ended.next->id.load(std::memory_order_relaxed);
+    }
+    if (!ended.pending) return;
+    ended.pending->span.nests &= !changes_stream;
+    ended.pending->start = std::move(edge.hold.start);
+    ended.pending->stop = std::move(edge.mark);
+    edge.backlog->add(*ended.pending);
+    harvests = edge.backlog->is_harvest_due(edge.ticks);
+  });
+  if (harvests) edge.backlog->harvest();
+  finished.was_outermost = ended.was_outermost;
+  return finished;
+}
+
+Finished finish_on_device(uint64_t id, const Ending& ending) {
+  Edge edge;
+  Recorder* owner = nullptr;
+  bool needs_mark = false;
+  with_region(id, [&](Recorder& recorder, OpenRegion& region) {
+    if (region.ending) fail_not_open(id);
+    const backend::Stream& stream =
+        region.hold.stream ? **region.hold.stream : *recorder.contents().timer->stream;
+    if (stream.per_thread && !ending.stream && !ending.abandons &&
+        calling_thread() != region.thread) {
+      fail(GPT_ERROR_INVALID_STATE,
+           "the region is on another thread's per-thread default stream; end it on that thread");
+    }
+    // A bad name for the next lap must be refused before a mark is placed.
+    needs_mark = next_lap(recorder, region, ending) || (!region.drop && !ending.abandons);
+    edge.prepare(recorder);
+    edge.hold = std::exchange(region.hold, {});
+    region.ending = true;
+    owner = &recorder;
+  });
+  try {
+    return owner ? place_and_finish(id, ending, edge, *owner, needs_mark) : Finished{};
+  } catch (...) {
+    with_region(id, [&](Recorder& /*recorder*/, OpenRegion& region) {
+      region.hold = std::exchange(edge.hold, {});
+      region.ending = false;
+    });
+    throw;
+  }
+}
+
+uint64_t finish(uint64_t id, const Ending& ending) {
+  Finished finished;
+  if (kind_of(id) == Kind::device_region) {
+    finished = finish_on_device(id, ending);
+  } else {
+    with_region(id, [&](Recorder& recorder, OpenRegion& region) {
+      finished = finish_on_cpu(recorder, region, ending);
+    });
+  }
+  if (finished.was_outermost) spans::catch_up_if_needed();
+  return finished.next_id;
 }
 
 }  // namespace
 
-uint64_t begin(uint64_t timer_id, Request request, uint64_t parent) {
-  require_valid(request.work);
+uint64_t begin(uint64_t timer_id, Request& request, uint64_t parent) {
   Recorder& recorder = recorder_of(timer_id, request.task);
   if (is_off(recorder, timer_id)) return 0;
-  if (parent != 0) request.parent = path_of_parent(parent, timer_id);
+  require_valid(request.name);
+  require_valid(request.work);
+  if (parent != 0) request.parent = family_of_parent(parent, timer_id);
 
-  const uint32_t thread = calling_thread();
-  const std::lock_guard guard(recorder.lock);
-  if (recorder.timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
-  return recorder.begin(request, thread);
+  Edge edge;
+  std::unique_lock guard(recorder.lock);
+  require_serving(recorder, timer_id);
+  if (!edge.prepare(recorder)) {
+    require_no_stream_on_cpu(request.stream.value_or(nullptr));
+    OpenRegion* const region = recorder.begin(request);
+    if (region) region->begin_ticks = cpu_clock.read();
+    return region ? region->id.load(std::memory_order_relaxed) : 0;
+  }
+  guard.unlock();
+  edge.hold.stream = edge.bind(request.stream);
+  const backend::Stream& stream = edge.stream_of(edge.hold.stream);
+  edge.place(stream, recorder.lock);
+  guard.lock();
+  require_serving(recorder, timer_id);
+  OpenRegion* const region = recorder.begin(request);
+  if (!region) return 0;
+  region->begin_ticks = edge.ticks;
+  region->drop = edge.drop;
+  region->thread = calling_thread();
+  region->stream = stream.identity;
+  region->hold = {std::move(edge.mark), std::exchange(edge.hold.stream, std::nullopt)};
+  return region->id.load(std::memory_order_relaxed);
 }
 
 void end(uint64_t id, uint64_t ticks, std::optional<void*> stream) {
-  const uint32_t thread = calling_thread();
-  with_region(id, [&](Recorder& recorder, OpenRegion& region) {
-    recorder.end(region, ticks, stream, thread);
-  });
+  finish(id, {ticks, stream, std::nullopt, false});
 }
 
-void abandon(uint64_t id) {
-  with_region(id, [](Recorder& recorder, OpenRegion& region) { recorder.abandon(region); });
-}
+void abandon(uint64_t id) { finish(id, {0, std::nullopt, std::nullopt, true}); }
 
 uint64_t lap(uint64_t id, std::string_view name) {
-  const uint64_t ticks = read_counter_for(id);
-  const uint32_t thread = calling_thread();
-  uint64_t next = 0;
-  with_region(id, [&](Recorder& recorder, OpenRegion& region) {
-    next = recorder.lap(region, ticks, name, thread);
-  });
-  return next;
+  return finish(id, {read_counter_for(id), std::nullopt, name, false});
 }
 
 void add_work(uint64_t id, const Work& work) {
-  require_valid(work);
   if (id == 0) return;
-  with_region(id, [&](Recorder& recorder, OpenRegion& region) { recorder.add_work(region, work); });
+  require_valid(work);
+  with_region(id, [&](Recorder& /*recorder*/, OpenRegion& region) { add_work(region, work); });
 }
 
-void set_enabled(uint64_t timer_id, bool enabled) {
-  const std::shared_ptr<Book> book = book_of(timer_id);
-  const std::shared_ptr<Timer> timer = timers.get(timer_id);
-  timer->regions_enabled = enabled && timer->regions_allowed;
-  book->update_modes();
+uint64_t current(uint64_t timer_id, uint64_t task) {
+  Recorder& recorder = recorder_of(timer_id, task);
+  const std::lock_guard guard(recorder.lock);
+  require_serving(recorder, timer_id);
+  const OpenRegion* const region = recorder.innermost(task);
+  return region ? region->id.load(std::memory_order_relaxed) : 0;
 }
 
 }  // namespace gpt::regions

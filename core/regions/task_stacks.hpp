@@ -35,6 +35,12 @@ class TaskStacks {
     return entry ? spare_.emplace_back(std::move(entry)).mapped() : nullptr;
   }
 
+  // Null if the task is not parked.
+  [[nodiscard]] OpenRegion* find(uint64_t task) const noexcept {
+    const auto found = stacks_.find(task);
+    return found == stacks_.end() ? nullptr : found->second;
+  }
+
   // For a task that is parked.
   OpenRegion*& innermost(uint64_t task) noexcept { return stacks_.find(task)->second; }
 

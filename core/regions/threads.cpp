@@ -1,7 +1,6 @@
 #include "core/regions/threads.hpp"
 
-#include "core/regions/book.hpp"
-#include "core/regions/books.hpp"
+#include "core/regions/region_registry.hpp"
 
 namespace gpt::regions {
 namespace {
@@ -27,9 +26,8 @@ const os::ThreadExitHook leaves_seats([](void* ended) {
 });
 
 [[maybe_unused]] const bool follows_forks = os::on_fork(nullptr, nullptr, [] {
-  if (!this_thread) return;
-  this_thread->seats.clear();
-  this_thread->id = os::thread_id();
+  if (this_thread) this_thread->seats.clear();
+  this_thread_id = 0;
 });
 
 ThreadState& thread_state() {
@@ -45,17 +43,15 @@ ThreadState& thread_state() {
 
 Recorder& recorder_of(uint64_t timer_id, uint64_t task) {
   if (Recorder* known = known_recorder(timer_id, task)) return *known;
-  const std::shared_ptr<Book> book = book_of(timer_id);
+  const std::shared_ptr<TimerRegions> regions = regions_of(timer_id);
   std::vector<ThreadState::Seat>& seats = thread_state().seats;
   const size_t index = index_of(timer_id);
   if (index >= seats.size()) seats.resize(index + 1);
   ThreadState::Seat& seat = seats[index];
   if (seat.timer_id != timer_id) leave(std::exchange(seat, {timer_id, nullptr, nullptr}));
-  if (task == 0) return *(seat.recorder = &book->recorder_for_thread());
+  if (task == 0) return *(seat.recorder = &regions->recorder_for_thread(calling_thread()));
   if (!seat.of_tasks) seat.of_tasks = std::make_unique<std::array<Recorder*, task_groups>>();
-  return *((*seat.of_tasks)[group_of(task)] = &book->recorder_for_tasks(group_of(task)));
+  return *((*seat.of_tasks)[group_of(task)] = &regions->recorder_for_tasks(group_of(task)));
 }
-
-uint32_t calling_thread() { return thread_state().id; }
 
 }  // namespace gpt::regions

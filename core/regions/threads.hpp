@@ -27,10 +27,11 @@ struct ThreadState {
 
   // By the index in a timer's handle, so a new timer takes over the seat of a destroyed one.
   std::vector<Seat> seats;
-  uint32_t id = os::thread_id();
 };
 
 GPT_QUICK_THREAD_LOCAL ThreadState* this_thread = nullptr;
+// 0 until `calling_thread` is first called.
+GPT_QUICK_THREAD_LOCAL uint32_t this_thread_id = 0;
 
 // In these two, a task of 0 means the thread itself.
 
@@ -50,6 +51,8 @@ inline Recorder* known_recorder(uint64_t timer_id, uint64_t task) noexcept {
 Recorder& recorder_of(uint64_t timer_id, uint64_t task);
 
 // The operating system's id, without a system call.
-uint32_t calling_thread();
+inline uint32_t calling_thread() noexcept {
+  return this_thread_id != 0 ? this_thread_id : this_thread_id = os::thread_id();
+}
 
 }  // namespace gpt::regions

@@ -1,20 +1,7 @@
 #include "core/regions/tree.hpp"
 
-#include "core/base/failure.hpp"
-#include "core/format/text.hpp"
-
 namespace gpt::regions {
 namespace {
-
-template <class Change>
-void update_step(Step* step, const Path& path, Change change) noexcept {
-  if (!step) return;
-  try {
-    step->update(path, change);
-  } catch (const std::bad_alloc&) {
-    step->lose();
-  }
-}
 
 size_t hash_of(const Node& parent, std::string_view name) noexcept {
   return ChildIndex<Node*>::hash_of(reinterpret_cast<uintptr_t>(&parent), name);
@@ -22,21 +9,8 @@ size_t hash_of(const Node& parent, std::string_view name) noexcept {
 
 }  // namespace
 
-void Node::count_in(Step& step, int64_t ns, int64_t host_ns, Work work) const noexcept {
-  update_step(&step, *path, [&](Stats& in_step) {
-    in_step.add(ns, host_ns);
-    in_step.add_work(work, ns);
-  });
-}
-
-void Node::drop(Drop reason, Step* step) noexcept {
-  ++stats.dropped[reason];
-  // The children's time belongs to no region that was measured.
-  unclaimed_ns = 0;
-  update_step(step, *path, [&](Stats& in_step) { ++in_step.dropped[reason]; });
-}
-
-Tree::Tree(PathTable& paths) : paths_(paths), root_(&node_of(paths.root())) {}
+Tree::Tree(std::shared_ptr<PathTable> paths)
+    : paths_(std::move(paths)), root_(&node_of(paths_->root())) {}
 
 Node* Tree::known_child(Node& parent, std::string_view name) noexcept {
   Node* const found = children_.find(hash_of(parent, name), [&](const Node* node) {
@@ -53,20 +27,8 @@ Node& Tree::child(Node& parent, std::string_view name) {
 }
 
 Node& Tree::add_child(Node& parent, std::string_view name) {
-  if (name.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "the region's name is empty; give it one");
-  if (name.size() > GPT_MAX_NAME_BYTES) {
-    fail(GPT_ERROR_LIMIT, "the region's name is over %d bytes long; shorten it",
-         GPT_MAX_NAME_BYTES);
-  }
-  if (parent.path->depth == GPT_MAX_DEPTH) {
-    fail(
-        GPT_ERROR_LIMIT,
-        "regions are nested %d deep, the innermost being \"%s\"; check that each begin has its end",
-        GPT_MAX_DEPTH, format::printable(parent.name.substr(0, 100)).c_str());
-  }
-  if (is_overflow(parent)) return parent;
-  Node& child = node_of(paths_.child(*parent.path, name));
-  if (is_overflow(child)) return child;
+  Node& child = node_of(paths_->child(*parent.path, name));
+  if (is_past_limit(child)) return child;
   children_.make_room();
   children_.add(hash_of(parent, name), &child);
   return *(parent.latest_child = known_child(parent, name));
@@ -86,22 +48,6 @@ Node& Tree::node_of(const Path& path) {
     known->path = &path;
   }
   return *known;
-}
-
-void Tree::write_to(Report& report) {
-  PathEntries entries(report);
-  for (Node& node : nodes_) {
-    if (&node == root_) continue;
-    // These children outlasted their parent, or ran on another thread or a slower stream.
-    if (!std::exchange(node.unsettled, false)) node.claim_children();
-    if (!node.stats.empty() || node.stats.children_ns != 0) {
-      entries.stats_of(*node.path).merge(node.stats);
-    }
-  }
-}
-
-void Tree::reset() noexcept {
-  for (Node& node : nodes_) node.stats = {};
 }
 
 }  // namespace gpt::regions

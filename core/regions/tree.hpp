@@ -1,13 +1,12 @@
-// One recorder's statistics: a node for each path that it has used.
+// One recorder's index of the paths that it has used, which finds a name without a lock.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <deque>
 #include <unordered_map>
-#include <vector>
 
-#include "core/regions/paths.hpp"
-#include "core/regions/steps.hpp"
+#include "core/spans/path.hpp"
 
 namespace gpt::regions {
 
@@ -24,14 +23,8 @@ struct alignas(64) Node {
 
   Node* parent = nullptr;
   const Path* path = nullptr;
-
-  // The time of children whose parent has not been measured yet.
-  int64_t unclaimed_ns = 0;
-  Stats stats;
-  // The trace that has been told of this path.
-  uint32_t announced_in = 0;
-  // During a snapshot: a region of this path is open or pending.
-  bool unsettled = false;
+  // Spares all but the first end a look at the path's own flag.
+  bool has_ended = false;
 
   // Either `length` bytes, or terminated text.
   [[nodiscard]] bool is_named(const char* text, size_t length) const noexcept {
@@ -45,54 +38,34 @@ struct alignas(64) Node {
     return latest_child ? latest_child->successor : nullptr;
   }
 
-  // Counts one region of this path, in `step` too unless that is null.
-  [[gnu::always_inline]] void count(int64_t ns, int64_t host_ns, Work work, Step* step) noexcept {
-    if (ns < 0) [[unlikely]]
-      return drop(Drop::reversed, step);
-    try {
-      stats.add(ns, host_ns);
-    } catch (const std::bad_alloc&) {
-      return drop(Drop::fault, step);
-    }
-    if (unclaimed_ns != 0) claim_children();
-    parent->unclaimed_ns = saturated_sum(parent->unclaimed_ns, ns);
-    if (work.bytes > 0 || work.flops > 0) stats.add_work(work, ns);
-    if (step) count_in(*step, ns, host_ns, work);
+  // The path, for a region that is counted there.
+  const Path* path_at_end() noexcept {
+    if (!has_ended) [[unlikely]]
+      path->has_ended = has_ended = true;
+    return path;
   }
-  void drop(Drop reason, Step* step) noexcept;
-
-  void claim_children() noexcept {
-    stats.children_ns = saturated_sum(stats.children_ns, std::exchange(unclaimed_ns, 0));
-  }
-
- private:
-  void count_in(Step& step, int64_t ns, int64_t host_ns, Work work) const noexcept;
 };
 
 class Tree {
  public:
-  explicit Tree(PathTable& paths);
+  explicit Tree(std::shared_ptr<PathTable> paths);
 
   [[nodiscard]] Node& root() const noexcept { return *root_; }
-  [[nodiscard]] bool is_overflow(const Node& node) const noexcept {
-    return node.path == &paths_.overflow();
+  [[nodiscard]] const PathTable& paths() const noexcept { return *paths_; }
+  [[nodiscard]] bool is_past_limit(const Node& node) const noexcept {
+    return paths_->is_past_limit(*node.path);
   }
 
   // Null unless this recorder has used that path. It corrects the guess for next time.
   Node* known_child(Node& parent, std::string_view name) noexcept;
-  // These find or add a node. The first refuses a bad name or too great a depth.
+  // These find or add a node.
   Node& child(Node& parent, std::string_view name);
   Node& node_of(const Path& path);
-
-  // Call both in turn, after setting `unsettled` where it applies.
-  void write_to(Report& report);
-  void reset() noexcept;
 
  private:
   Node& add_child(Node& parent, std::string_view name);
 
-  PathTable& paths_;
-  // Parents come first.
+  const std::shared_ptr<PathTable> paths_;
   std::deque<Node> nodes_;
   std::unordered_map<const Path*, Node*> by_path_;
   ChildIndex<Node*> children_;

@@ -1,6 +1,7 @@
 // The formats for programs.
 #include "core/format/json.hpp"
 #include "core/format/text.hpp"
+#include "core/io/path.hpp"
 #include "core/report/formats.hpp"
 
 namespace gpt {
@@ -45,6 +46,7 @@ void append_json_row(std::string& out, const Report& report, size_t index) {
   append_json_string(out += ",\"device\":", row.device);
   member("parent", row.parent);
   for_each_figure(row, report.merged_ranks > 0, member);
+  if (stats.idle != 0) member("idle", stats.idle);
   if (stats.bytes.ns != 0) member("bytes_ns", stats.bytes.ns);
   if (stats.flops.ns != 0) member("flops_ns", stats.flops.ns);
   for (size_t reason = 0; reason < drop_names.size(); ++reason) {
@@ -76,7 +78,9 @@ std::string to_json(const Report& report) {
   std::string out = R"({"format":"gputimer-report","version":)";
   append_json_number(out, report_format_version);
   append_json_string(out += ",\"host\":", report.host);
-  append_json_number(out += ",\"rank\":", report.rank);
+  append_json_number(out += ",\"rank\":", report.provenance.job.rank);
+  append_json_string(out += ",\"job\":", report.provenance.job.id);
+  append_json_number(out += ",\"job_size\":", report.provenance.job.size);
   append_json_number(out += ",\"ranks\":", report.merged_ranks);
   if (report.ranks_are_positions) out += ",\"ranks_are_positions\":1";
   if (report.step) append_json_number(out += ",\"step\":", *report.step);
@@ -85,6 +89,12 @@ std::string to_json(const Report& report) {
   append_json_number(out += ",\"pending\":", report.pending);
   append_json_number(out += ",\"dropped\":", report.info().dropped);
   append_json_string(out += ",\"fault\":", report.fault);
+  out += ",\"open_paths\":{";
+  for (const auto& [path, count] : report.open_paths) {
+    append_json_string(out += out.back() == '{' ? "" : ",", path);
+    append_json_number(out += ':', count);
+  }
+  append_json_origins(out += "},\"origins\":", report.provenance.origins);
   out += ",\"rows\":[";
   for (size_t index = 0; index < report.rows().size(); ++index) {
     append_json_row(out += index == 0 ? "\n" : ",\n", report, index);
@@ -113,6 +123,19 @@ std::string to_csv(const Report& report) {
     out += '\n';
   }
   return out;
+}
+
+std::string to_text(const Report& report, gpt_format format) {
+  constexpr std::array writers{to_table, to_json, to_csv, to_html};
+  static_assert(writers.size() == format_count);
+  return writers[static_cast<size_t>(format)](report);
+}
+
+std::optional<gpt_format> format_named_by(std::string_view path) {
+  constexpr std::array<std::string_view, format_count> extensions{".txt", ".json", ".csv", ".html"};
+  const auto* const found = std::ranges::find(extensions, io::extension_of(path));
+  if (found == extensions.end()) return std::nullopt;
+  return static_cast<gpt_format>(found - extensions.begin());
 }
 
 }  // namespace gpt

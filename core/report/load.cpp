@@ -2,9 +2,9 @@
 
 #include <cfloat>
 
+#include "core/format/text.hpp"
+#include "core/io/input.hpp"
 #include "core/report/formats.hpp"
-#include "core/report/saved.hpp"
-#include "core/trace/reader.hpp"
 
 namespace gpt {
 namespace {
@@ -53,6 +53,7 @@ void parse_row_member(JsonReader& json, std::string_view key, SavedRow& row) {
   if (key == "max_ns") return void(stats.max_ns = json.integer());
   if (key == "stddev_ns") return void(row.stddev_ns = json.real());
   if (key == "host_ns") return void(stats.host_ns = json.integer());
+  if (key == "idle") return void(stats.idle = json.integer());
   if (key == "bytes") return void(stats.bytes.amount = json.real());
   if (key == "bytes_ns") return void(stats.bytes.ns = json.integer());
   if (key == "flops") return void(stats.flops.amount = json.real());
@@ -92,31 +93,53 @@ void parse_rows(JsonReader& json, Report& report) {
   });
 }
 
-[[noreturn]] void fail_foreign(const JsonReader& json) {
-  fail(GPT_ERROR_IO,
-       "%s is not a gputimer report or trace; pass a report of regions that was saved as JSON, or "
-       "a trace (a bench's results are for Google Benchmark's tools)",
-       json.source().c_str());
+}  // namespace
+
+Report::Index add_saved_entry(Report& report, Report::Index parent, std::string_view name,
+                              const JsonReader& json) {
+  if (name.empty()) json.refuse("a name is missing");
+  if (report[parent].depth + 1 >= GPT_MAX_DEPTH) json.refuse("paths are nested too deeply");
+  return report.child(parent, name);
 }
 
-Report parse_saved_report(JsonReader& json) {
+Drop drop_named(std::string_view name) noexcept {
+  const auto* const found = std::find(drop_names.begin(), drop_names.end(), name);
+  return found == drop_names.end() ? Drop::fault : static_cast<Drop>(found - drop_names.begin());
+}
+
+std::optional<Report> parse_saved_report(JsonReader& json,
+                                         const std::function<void()>& trace_events) {
   Report report;
+  io::Job& job = report.provenance.job;
+  bool is_trace = false;
   bool is_ours = false;
   bool has_rows = false;
   int64_t version = 0;
   const auto parse_member = [&](std::string_view key) {
     if (key == "format") {
-      is_ours = json.peek() == '"' && json.text() == "gputimer-report";
-      if (!is_ours) fail_foreign(json);
-      return;
+      if (json.peek() != '"') return json.skip();
+      return void(is_ours = json.text() == "gputimer-report");
     }
-    if (key == "traceEvents") fail_foreign(json);
+    if (key == "traceEvents") {
+      is_trace = true;
+      return trace_events();
+    }
+    if (is_trace) return json.skip();
     if (key == "fault") return void(report.fault = json.text());
     if (key == "version") {
-      return require_known_version(json, version = json.integer(), report_format_version);
+      return io::require_known_version(json, version = json.integer(), report_format_version);
     }
     if (key == "host") return void(report.host = json.text());
-    if (key == "rank") return void(report.rank = small_integer(json, -1));
+    if (key == "rank") return void(job.rank = small_integer(json, -1));
+    if (key == "job") return void(job.id = json.text());
+    if (key == "job_size") return void(job.size = small_integer(json, 0));
+    if (key == "origins") return void(report.provenance.origins = parse_origins(json));
+    if (key == "open_paths") {
+      return json.object([&](std::string_view path) {
+        const std::string text = format::as_text(path);
+        report.name_open(text, json.integer());
+      });
+    }
     if (key == "ranks") return void(report.merged_ranks = small_integer(json, 0));
     if (key == "ranks_are_positions") return void(report.ranks_are_positions = json.integer() != 0);
     if (key == "step") return void(report.step = json.integer(INT64_MIN));
@@ -130,10 +153,10 @@ Report parse_saved_report(JsonReader& json) {
   try {
     json.object(parse_member);
   } catch (const Failure&) {
-    if (is_ours) throw;
+    if (is_ours || is_trace) throw;
   }
-  if (!is_ours) fail_foreign(json);
-  require_known_version(json, version, report_format_version);
+  if (!is_ours) return std::nullopt;
+  io::require_known_version(json, version, report_format_version);
   if (!has_rows) json.refuse("it has no rows");
   for (Report::Index index = 0; index < report.size(); ++index) {
     const RankSpread& spread = report[index].spread;
@@ -144,25 +167,6 @@ Report parse_saved_report(JsonReader& json) {
   }
   report.finish();
   return report;
-}
-
-Report parse_any(JsonReader& json) {
-  if (json.peek() != '{' && json.peek() != '[') fail_foreign(json);
-  Report report = json.peek() == '[' ? trace::summarize(json) : parse_saved_report(json);
-  json.expect_end();
-  return report;
-}
-
-}  // namespace
-
-Report parse_report(std::string_view text) {
-  JsonReader json(text, "the text");
-  return parse_any(json);
-}
-
-Report load_report(const std::string& path, Progress progress) {
-  JsonFile file(path, progress);
-  return parse_any(file.json);
 }
 
 }  // namespace gpt

@@ -1,57 +1,11 @@
 #include "core/report/report.hpp"
 
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "core/base/failure.hpp"
 #include "core/format/text.hpp"
 
 namespace gpt {
-namespace {
-
-std::string_view backend_of(std::string_view device) { return device.substr(0, device.find(':')); }
-
-bool ranks_are_distinct(std::span<const Report* const> reports) {
-  std::unordered_set<int32_t> seen;
-  return std::all_of(reports.begin(), reports.end(), [&](const Report* report) {
-    if (report->merged_ranks > 0) return !report->ranks_are_positions;
-    return report->rank >= 0 && seen.insert(report->rank).second;
-  });
-}
-
-void add_rank(Report& merged, const Report& report, int32_t rank) {
-  std::vector<Report::Index> ours(report.size(), Report::root);
-  // A rank with two devices has two entries that meet in one.
-  std::unordered_map<Report::Index, int64_t> totals;
-  for (Report::Index index = 1; index < report.size(); ++index) {
-    const Report::Entry& entry = report[index];
-    ours[index] = merged.child(ours[entry.parent],
-                               entry.parent == Report::root ? backend_of(entry.name) : entry.name);
-    merged[ours[index]].stats.merge(entry.stats);
-    if (report.merged_ranks > 0) {
-      RankSpread spread = entry.spread;
-      if (merged.ranks_are_positions && spread.slowest >= 0) {
-        // Nothing tells at which position a rank of the inner merge stood.
-        spread.slowest = report.ranks_are_positions ? spread.slowest + rank : -1;
-      }
-      merged[ours[index]].spread.merge(spread);
-    } else if (entry.stats.count > 0) {
-      totals[ours[index]] = saturated_sum(totals[ours[index]], entry.stats.total_ns);
-    }
-  }
-  for (const auto& [index, total_ns] : totals) {
-    merged[index].spread.merge({1, rank, total_ns, total_ns});
-  }
-  merged.merged_ranks += std::max(1, report.merged_ranks);
-  merged.open += report.open;
-  merged.pending += report.pending;
-  merged.steps_dropped += report.steps_dropped;
-  if (!report.fault.empty()) merged.fault = report.fault;
-  if (merged.step != report.step) merged.step.reset();
-}
-
-}  // namespace
 
 void RankSpread::merge(const RankSpread& other) noexcept {
   if (other.ranks == 0) return;
@@ -97,7 +51,7 @@ void Report::absorb(const Report& other, size_t path_limit) {
     refused[index] = refused[entry.parent] || (size() > path_limit && entry.parent != root &&
                                                !find_child(ours[entry.parent], entry.name));
     if (refused[index]) {
-      entries_[child(ours[entry.device], overflow_name)].stats.dropped[Drop::paths] +=
+      entries_[child(ours[entry.device], too_many_paths)].stats.dropped[Drop::paths] +=
           entry.stats.count + entry.stats.dropped.total();
     } else {
       ours[index] = child(ours[entry.parent], entry.name);
@@ -115,7 +69,45 @@ void Report::derive_self_times() noexcept {
   }
 }
 
+void Report::sign(uint64_t timer_id, int64_t from_ns, int64_t to_ns) {
+  const io::ThisProcess& process = io::this_process();
+  host = process.host;
+  provenance.job = io::job();
+  provenance.origins = {
+      {process_key(process.clock, process.name), timer_id, from_ns, to_ns, provenance.job.rank}};
+}
+
+bool Report::name_open(std::span<const std::string_view> names, uint64_t count) {
+  constexpr size_t most_names = 8;
+  std::string path = names.size() > most_names ? "..." : "";
+  for (size_t level = std::min(names.size(), most_names); level-- > 0;) {
+    path.append(path.empty() ? "" : "/").append(names[level]);
+  }
+  return name_open(path, count);
+}
+
+bool Report::name_open(const std::string& path, uint64_t count) {
+  for (auto& [known, total] : open_paths) {
+    if (known != path) continue;
+    total += count;
+    return true;
+  }
+  if (open_paths.size() >= most_open_paths) return false;
+  open_paths.emplace_back(path, count);
+  return true;
+}
+
 void Report::finish() {
+  for (const auto& [path, count] : open_paths) {
+    // One that is open inside it has named it already.
+    const auto is_inside = [prefix = path + "/"](const auto& other) {
+      return other.first.starts_with(prefix);
+    };
+    if (std::ranges::any_of(open_paths, is_inside)) continue;
+    open_names_.append(open_names_.empty() ? "" : ", ").append(path);
+    if (count > 1) open_names_.append(" (").append(std::to_string(count)).append(" times)");
+  }
+
   std::vector<Index> first_child(size(), root);
   std::vector<Index> next_sibling(size(), root);
   for (Index index = size() - 1; index > root; --index) {
@@ -189,11 +181,12 @@ gpt_report_info Report::info() const noexcept {
   std::copy(dropped_.by_reason.begin(), dropped_.by_reason.end(), info.dropped_by);
   info.fault = fault.c_str();
   info.host = host.c_str();
-  info.rank = rank;
+  info.rank = provenance.job.rank;
   info.ranks = merged_ranks;
   info.is_step = step.has_value();
   info.step = step.value_or(0);
   info.steps_dropped = steps_dropped;
+  info.open_names = open_names_.c_str();
   return info;
 }
 
@@ -219,22 +212,6 @@ int64_t Report::find(const char* device, std::span<const std::string_view> path)
     found = &entries_[*index];
   }
   return found ? found->row : -1;
-}
-
-Report merge_ranks(std::span<const Report* const> reports) {
-  if (reports.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "there is nothing to merge; pass a report");
-  int64_t ranks = 0;
-  for (const Report* report : reports) ranks += std::max(1, report->merged_ranks);
-  if (ranks > INT32_MAX) fail(GPT_ERROR_LIMIT, "there are over 2^31 ranks; merge fewer");
-
-  Report merged;
-  merged.ranks_are_positions = !ranks_are_distinct(reports);
-  merged.step = reports[0]->step;
-  for (const Report* report : reports) {
-    add_rank(merged, *report, merged.ranks_are_positions ? merged.merged_ranks : report->rank);
-  }
-  merged.finish();
-  return merged;
 }
 
 }  // namespace gpt

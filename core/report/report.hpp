@@ -7,13 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "core/report/child_index.hpp"
+#include "core/base/child_index.hpp"
+#include "core/report/origins.hpp"
 #include "core/report/stats.hpp"
 
 namespace gpt {
 
-// Where the regions go that came after GPT_MAX_PATHS others.
-inline constexpr std::string_view overflow_name = "(too many paths)";
+// "cuda" for "cuda:0".
+inline std::string_view backend_of(std::string_view device) {
+  return device.substr(0, device.find(':'));
+}
 
 // How a path's total is spread over the ranks that measured it.
 struct RankSpread {
@@ -30,6 +33,7 @@ class Report {
   // Entry 0 is the root, its children are devices, and theirs are the outermost regions.
   using Index = uint32_t;
   static constexpr Index root = 0;
+  static constexpr size_t most_open_paths = 32;
 
   struct Entry {
     std::string name;
@@ -58,6 +62,11 @@ class Report {
   void absorb(const Report& other, size_t path_limit = SIZE_MAX);
   // For sources that know only totals: takes each entry's children from the tree.
   void derive_self_times() noexcept;
+  // Says that this process measured it, in that time and on that timer, or with 0 on all.
+  void sign(uint64_t timer_id, int64_t from_ns, int64_t to_ns);
+  // Names an open path by its names from the innermost out. False once no more are wanted.
+  bool name_open(std::span<const std::string_view> names, uint64_t count);
+  bool name_open(const std::string& path, uint64_t count);
   // Puts the rows in order. What follows needs it.
   void finish();
 
@@ -69,10 +78,12 @@ class Report {
   [[nodiscard]] int64_t find(const char* device, std::span<const std::string_view> path) const;
 
   uint64_t open = 0;
+  // The deepest of their paths, such as "step/solve", and how many are open at each.
+  std::vector<std::pair<std::string, uint64_t>> open_paths;
   uint64_t pending = 0;
   std::string fault;
   std::string host;
-  int32_t rank = -1;
+  Provenance provenance;
   int32_t merged_ranks = 0;
   // The merged reports had no ranks of their own, so a later merge must number them on.
   bool ranks_are_positions = false;
@@ -88,8 +99,7 @@ class Report {
   std::vector<Index> devices_;
   std::vector<Index> rows_;
   DropCounts dropped_;
+  std::string open_names_;
 };
-
-Report merge_ranks(std::span<const Report* const> reports);
 
 }  // namespace gpt

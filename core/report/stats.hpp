@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gputimer.h"
+#include "core/spans/span.hpp"
 
 namespace gpt {
 
@@ -48,29 +48,12 @@ class Histogram {
   std::vector<uint64_t> counts_;
 };
 
-enum class Drop : uint8_t {
-  backlog = GPT_DROP_BACKLOG,
-  capture = GPT_DROP_CAPTURE,
-  reversed = GPT_DROP_REVERSED,
-  fault = GPT_DROP_FAULT,
-  unfinished = GPT_DROP_UNFINISHED,
-  paths = GPT_DROP_PATHS,
-};
-
-inline constexpr std::array drop_names{"backlog", "capture",    "reversed",
-                                       "fault",   "unfinished", "paths"};
-
 struct DropCounts {
   std::array<uint64_t, drop_names.size()> by_reason{};
 
   uint64_t& operator[](Drop reason) noexcept { return by_reason[static_cast<size_t>(reason)]; }
   [[nodiscard]] uint64_t total() const noexcept;
   void merge(const DropCounts& other) noexcept;
-};
-
-struct Work {
-  double bytes = 0;
-  double flops = 0;
 };
 
 // Bytes or operations, and the time of just those regions that declared some.
@@ -101,28 +84,34 @@ struct Stats {
   // from a slow first call, and a running mean would cost a division each time.
   double pivot_ns = 0;
   double squares = 0;
+  // How many of the spans saw no work.
+  uint64_t idle = 0;
   Histogram histogram;
   Throughput bytes;
   Throughput flops;
   DropCounts dropped;
 
-  // `ns` is not negative. If this throws, nothing has changed.
-  void add(int64_t ns, int64_t on_host_ns) {
+  // For one that was measured or dropped. If this throws, nothing has changed.
+  [[gnu::always_inline]] void add(const Span& span) {
+    if (span.outcome == Span::Outcome::dropped) [[unlikely]]
+      return void(++dropped[span.reason]);
+    const int64_t ns = span.ns;
     histogram.add(Histogram::bucket_of(ns), 1);
     ++count;
     total_ns = saturated_sum(total_ns, ns);
-    host_ns = saturated_sum(host_ns, on_host_ns);
+    host_ns = saturated_sum(host_ns, span.host_ns);
+    if (span.children_ns != 0) children_ns = saturated_sum(children_ns, span.children_ns);
+    if (span.idle) ++idle;
     min_ns = std::min(min_ns, ns);
     max_ns = std::max(max_ns, ns);
     const double distance = static_cast<double>(ns) - pivot_ns;
     squares += distance * distance;
     if ((count & (count - 1)) == 0) [[unlikely]]
       pivot_on_mean();
-  }
-
-  void add_work(Work work, int64_t ns) noexcept {
-    bytes.add(work.bytes, ns);
-    flops.add(work.flops, ns);
+    if (span.work.is_declared()) [[unlikely]] {
+      bytes.add(span.work.bytes, ns);
+      flops.add(span.work.flops, ns);
+    }
   }
 
   // If this throws, nothing has changed.

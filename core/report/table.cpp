@@ -107,11 +107,31 @@ std::vector<Line> grid_of(const Report& report) {
   return lines;
 }
 
+std::string names_of(const Report& report, const std::vector<Report::Index>& entries) {
+  constexpr size_t most_named = 3;
+  std::string names;
+  for (size_t at = 0; at < std::min(entries.size(), most_named); ++at) {
+    names += (at == 0 ? "" : ", ") + printable(report[entries[at]].name);
+  }
+  return entries.size() > most_named ? names + " and others" : names;
+}
+
+// The host's jitter can stretch an empty interval now and then, so a few short ones may be longer.
+std::string rows_that_saw_no_work(const Report& report) {
+  constexpr int64_t longest_jitter_ns = 200'000;
+  std::vector<Report::Index> idle;
+  for (const Report::Index index : report.rows()) {
+    const Stats& stats = report[index].stats;
+    const bool nearly_all = stats.idle >= stats.count - stats.count / 4;
+    if (stats.idle > 0 && nearly_all && stats.max_ns <= longest_jitter_ns) idle.push_back(index);
+  }
+  return names_of(report, idle);
+}
+
 // A first call that compiles or loads can make a quick step look like the slow one.
 std::string rows_ruled_by_one_call(const Report& report) {
   constexpr uint64_t fewest_calls = 8;
   constexpr int64_t shortest_ns = 1'000'000;
-  constexpr size_t most_named = 3;
   std::vector<Report::Index> ruled;
   for (const Report::Index index : report.rows()) {
     const Stats& stats = report[index].stats;
@@ -125,11 +145,7 @@ std::string rows_ruled_by_one_call(const Report& report) {
     }
     ruled.push_back(index);
   }
-  std::string names;
-  for (size_t at = 0; at < std::min(ruled.size(), most_named); ++at) {
-    names += (at == 0 ? "" : ", ") + printable(report[ruled[at]].name);
-  }
-  return ruled.size() > most_named ? names + " and others" : names;
+  return names_of(report, ruled);
 }
 
 // What the rows do not show.
@@ -142,12 +158,18 @@ std::vector<std::string> notes_of(const Report& report) {
   if (info.rows == 0) notes.emplace_back("no regions");
   if (info.is_step) notes.push_back("step " + std::to_string(info.step));
   note_count("ranks merged: ", static_cast<uint64_t>(info.ranks));
+  if (const std::string missing = missing_ranks(report.provenance);
+      info.ranks > 0 && !missing.empty()) {
+    notes.push_back(missing);
+  }
   note_count("earlier steps lost, not collected in time: ", info.steps_dropped);
-  note_count("still open, not included: ", info.open);
   note_count("pending on the device, not included: ", info.pending);
   if (const std::string names = rows_ruled_by_one_call(report); !names.empty()) {
     notes.push_back("one call is over half the total of " + names +
                     "; if that is warm-up, reset the report after it");
+  }
+  if (const std::string names = rows_that_saw_no_work(report); !names.empty()) {
+    notes.push_back("no work was seen in " + names + "; it may be on another stream or device");
   }
   std::string reasons;
   for (size_t reason = 0; reason < drop_names.size(); ++reason) {
@@ -157,6 +179,9 @@ std::vector<std::string> notes_of(const Report& report) {
   }
   if (!reasons.empty()) notes.push_back(reasons);
   if (!report.fault.empty()) notes.push_back("latest fault: " + printable(report.fault));
+  note_count("still open, not included: ", info.open);
+  if (info.open != 0 && *info.open_names != '\0')
+    notes.back() += " in " + printable(info.open_names);
   return notes;
 }
 

@@ -3,25 +3,25 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <deque>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/base/timestamp.hpp"
 #include "core/format/numbers.hpp"
 #include "core/format/text.hpp"
-#include "core/io/file_kind.hpp"
-#include "core/report/saved.hpp"
+#include "core/io/input.hpp"
+#include "core/io/output.hpp"
+#include "core/io/path.hpp"
 #include "core/trace/event.hpp"
 #include "core/trace/reader.hpp"
-#include "core/trace/track.hpp"
 
 namespace gpt::trace {
 namespace {
 
 // What a first reading learns of a trace's clock.
-struct Survey {
-  ParsedEvent::Arguments header;
-  std::vector<Span> barriers;
-  Span extent{};
+struct Survey : ProcessFacts {
+  std::vector<Interval> barriers;
   bool whole = false;
 
   // How far a clock may have drifted between `at_ns` and any event.
@@ -54,28 +54,47 @@ int64_t read_exact_ns(format::JsonReader& json) {
   return whole_us * 1000 + to_ns(rest_us);
 }
 
-Survey survey(const std::string& path, Progress progress) {
-  JsonFile file(path, progress);
-  if (file.json.peek() != '[') {
-    fail(GPT_ERROR_IO, "%s is not a gputimer trace; saved reports are merged by `gputimer report`",
-         file.json.source().c_str());
-  }
-  Survey found;
-  found.whole = for_each_event(file.json, [&](const ParsedEvent& event) {
-    if (event.is("gputimer_trace") || event.is("gputimer_alignment")) {
-      if (found.header.version != 0) {
-        fail(GPT_ERROR_IO, "%s is a merged trace already; pass the traces that it was made of",
-             file.json.source().c_str());
-      }
-      found.header = event.arguments;
-      found.extent = {found.header.now_ns, found.header.now_ns};
-    } else if (event.is("gputimer_barrier")) {
-      found.barriers.push_back({event.arguments.before_ns, event.arguments.after_ns});
-    } else if (event.ts_us) {
-      found.extent.end_ns = std::max(found.extent.end_ns, to_ns(*event.ts_us + event.dur_us));
+// Has `read` take the array of events, which may be wrapped as {"traceEvents": [...]}.
+void read_events(const std::string& path, Progress progress,
+                 const std::function<void(format::JsonReader&)>& read) {
+  io::JsonFile file(path, progress);
+  format::JsonReader& json = file.json;
+  bool found = json.peek() == '[';
+  try {
+    if (found) {
+      read(json);
+    } else if (json.peek() == '{') {
+      json.object([&](std::string_view key) {
+        if (key != "traceEvents" || std::exchange(found, true)) return json.skip();
+        read(json);
+      });
     }
+  } catch (const format::JsonReader::CutShort&) {
+    // The events have shown that already.
+  }
+  if (!found) {
+    fail(GPT_ERROR_IO, "%s is not a gputimer trace; saved reports are merged by `gputimer report`",
+         json.source().c_str());
+  }
+  json.expect_end();
+}
+
+Survey survey(const std::string& path, Progress progress) {
+  Survey found;
+  read_events(path, progress, [&](format::JsonReader& json) {
+    found.whole = for_each_event(json, [&](const ParsedEvent& event) {
+      if (event.is("gputimer_merged") || event.is("gputimer_alignment") ||
+          (event.is("gputimer_trace") && found.header.version != 0)) {
+        fail(GPT_ERROR_IO, "%s is a merged trace already; pass the traces that it was made of",
+             json.source().c_str());
+      }
+      found.add(event);
+      if (event.is("gputimer_barrier")) {
+        found.barriers.push_back({event.arguments.before_ns, event.arguments.after_ns});
+      }
+    });
   });
-  file.json.expect_end();
+  found.whole &= found.is_complete();
   return found;
 }
 
@@ -84,8 +103,8 @@ std::optional<Alignment> align_by_barrier(const Survey& first, const Survey& oth
   std::optional<Alignment> best;
   // A rank that was killed may lack the last ones.
   for (size_t index = 0; index < std::min(first.barriers.size(), other.barriers.size()); ++index) {
-    const Span ours = first.barriers[index];
-    const Span theirs = other.barriers[index];
+    const Interval ours = first.barriers[index];
+    const Interval theirs = other.barriers[index];
     const int64_t error_ns =
         std::max(ours.end_ns - ours.begin_ns, theirs.end_ns - theirs.begin_ns) +
         other.drift_from(theirs.end_ns);
@@ -138,30 +157,38 @@ std::string describe_losses(const std::vector<std::string>& paths,
 // Copies events with their times moved, and their ids made distinct from other traces'.
 class Joiner {
  public:
-  explicit Joiner(const std::string& output) : file_(output) {}
+  explicit Joiner(const std::string& output) : file_({output, io::FileKind::merged_trace, {}}) {
+    Event(text_, 'M', "gputimer_merged", 1, 0)
+        .open_arguments()
+        .number("version", format_version)
+        .close();
+    text_[0] = '[';
+  }
 
   void add(format::JsonReader& json, int64_t offset_ns) {
     ++process_;
     threads_.clear();
     std::string event;
     for_each_element(json, [&] {
-      event = events_ == 0 ? "[\n{" : ",\n{";
+      event = ",\n{";
       json.object([&](std::string_view key) { copy_member(json, key, offset_ns, event); });
-      file_.write(event += '}');
+      text_.append(event) += '}';
       ++events_;
+      constexpr size_t write_bytes = 256 * 1024;
+      if (text_.size() < write_bytes) return;
+      file_.write(text_);
+      text_.clear();
     });
   }
 
   uint64_t finish(const gpt_trace_alignment& alignment, std::string_view losses) {
-    std::string text;
-    Event(text, 'M', "gputimer_alignment", 1, 0)
+    Event(text_, 'M', "gputimer_alignment", 1, 0)
         .open_arguments()
         .number("error_ns", alignment.error_ns)
         .text("summary", alignment.summary)
         .text("fault", losses)
         .close();
-    file_.write(text += "\n]\n");
-    file_.commit();
+    file_.finish(text_ += array_end);
     return events_;
   }
 
@@ -171,8 +198,9 @@ class Joiner {
     if (out.back() != '{') out += ',';
     format::append_json_string(out, key);
     out += ':';
+    char value[24];
     if (key == "ts") {
-      append_microseconds(out, read_exact_ns(json) + offset_ns);
+      out.append(value, write_microseconds(value, read_exact_ns(json) + offset_ns));
     } else if (key == "pid") {
       json.skip();
       format::append_json_number(out, process_);
@@ -180,7 +208,7 @@ class Joiner {
       format::append_json_number(out, distinct_thread(json.integer(0, UINT32_MAX)));
     } else if (key == "bind_id") {
       const uint64_t id = std::strtoull(json.text().c_str(), nullptr, 16);
-      append_id(out, id + process_ * 0x9E3779B97F4A7C15U);
+      out.append(value, write_id(value, id + process_ * 0x9E3779B97F4A7C15U));
     } else {
       json.copy(&out);
     }
@@ -193,7 +221,8 @@ class Joiner {
     return known->second;
   }
 
-  Replacement file_;
+  io::Output file_;
+  std::string text_;
   uint64_t events_ = 0;
   uint64_t process_ = 0;
   std::unordered_map<int64_t, int64_t> threads_;
@@ -223,19 +252,24 @@ struct Stage {
 }  // namespace
 
 gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::string& output,
-                          Progress progress) {
+                          bool any_job, Progress progress) {
   if (paths.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "there is nothing to merge; pass a trace");
   Stage stage{progress, 2 * paths.size()};
   std::vector<Survey> surveys;
+  std::deque<Provenance> provenances;
+  std::vector<const Provenance*> parts;
   for (const std::string& path : paths) {
     std::error_code absent;
-    if (std::filesystem::equivalent(native_path(path), native_path(output), absent)) {
+    if (std::filesystem::equivalent(io::native_path(io::expand_path(path)),
+                                    io::native_path(io::expand_path(output)), absent)) {
       fail(GPT_ERROR_INVALID_ARGUMENT, "%s is both an input and the output; choose another output",
            format::printable(output).c_str());
     }
-    surveys.push_back(survey(path, stage.next()));
+    provenances.push_back(surveys.emplace_back(survey(path, stage.next())).provenance());
+    provenances.back().file = format::printable(path);
+    parts.push_back(&provenances.back());
   }
-  require_replaceable(output, FileKind::other);
+  const std::string missing = missing_ranks(merge_provenance(parts, any_job));
 
   gpt_trace_alignment result{};
   Joiner joiner(output);
@@ -244,11 +278,12 @@ gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::stri
     result.aligned_by = std::max(result.aligned_by, alignment.by);
     const bool unknown = result.error_ns < 0 || alignment.error_ns < 0;
     result.error_ns = unknown ? -1 : std::max(result.error_ns, alignment.error_ns);
-    JsonFile file(paths[index], stage.next());
-    joiner.add(file.json, alignment.offset_ns);
+    read_events(paths[index], stage.next(),
+                [&](format::JsonReader& json) { joiner.add(json, alignment.offset_ns); });
   }
   const std::string losses = describe_losses(paths, surveys);
-  copy_text(result.summary, describe(result) + (losses.empty() ? "" : "; ") + losses);
+  copy_text(result.summary, describe(result) + (losses.empty() ? "" : "; ") + losses +
+                                (missing.empty() ? "" : "; ") + missing);
   result.events = joiner.finish(result, losses);
   return result;
 }

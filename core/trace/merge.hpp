@@ -8,8 +8,9 @@
 
 namespace gpt::trace {
 
-// Times are moved onto the first trace's clock.
+// Times are moved onto the first trace's clock. Files that do not belong together are refused: see
+// merge_provenance.
 gpt_trace_alignment merge(const std::vector<std::string>& paths, const std::string& output,
-                          Progress progress);
+                          bool any_job, Progress progress);
 
 }  // namespace gpt::trace

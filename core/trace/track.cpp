@@ -1,22 +1,13 @@
 #include "core/trace/track.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "gputimer.h"
 
 namespace gpt::trace {
-namespace {
 
-// Above every thread id that Linux gives out.
-constinit std::atomic<uint32_t> next_id{10'000'001};
-
-}  // namespace
-
-Track::Track() noexcept : id_(next_id++) {}
-
-bool Track::fit(Span& span, int64_t error_ns, int64_t queued_ns, uint64_t parent) {
-  Span fitted = span;
+bool Track::fit(Interval& span, int64_t error_ns, int64_t queued_ns, uint64_t parent) {
+  Interval fitted = span;
   int64_t widest_error_ns = error_ns;
   size_t earlier = runs_.size();
   for (; earlier > 0 && runs_[earlier - 1].queued_ns >= queued_ns; --earlier) {

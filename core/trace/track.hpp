@@ -5,7 +5,7 @@
 
 namespace gpt::trace {
 
-struct Span {
+struct Interval {
   int64_t begin_ns;
   int64_t end_ns;
 };
@@ -14,19 +14,19 @@ struct Span {
 // seem to stick out of its parent, and viewers drop such slices. The track moves the edges back.
 class Track {
  public:
-  Track() noexcept;
+  explicit Track(uint32_t id) noexcept : id_(id) {}
 
   // Stands in for a thread's id.
   [[nodiscard]] uint32_t id() const noexcept { return id_; }
 
   // Takes slices in the order that they ended. `queued_ns` is when the host began this one, and
   // siblings share a `parent`. False if the errors do not explain an overlap.
-  bool fit(Span& span, int64_t error_ns, int64_t queued_ns, uint64_t parent);
+  bool fit(Interval& span, int64_t error_ns, int64_t queued_ns, uint64_t parent);
 
  private:
   // Siblings that no later slice has enclosed yet.
   struct Run {
-    Span span;
+    Interval span;
     int64_t error_ns;
     int64_t queued_ns;
     uint64_t parent;

@@ -1,309 +1,193 @@
 #include "core/trace/writer.hpp"
 
 #include <cerrno>
-#include <mutex>
-#include <utility>
+#include <cinttypes>
+#include <cstdio>
 
-#include "core/base/spin_lock.hpp"
 #include "core/format/text.hpp"
-#include "core/io/file_kind.hpp"
-#include "core/io/files.hpp"
-#include "core/platform/os.hpp"
-#include "core/trace/event.hpp"
+#include "core/io/path.hpp"
 
 namespace gpt::trace {
 namespace {
 
-constexpr size_t buffer_bytes = 256 * 1024;
-constexpr int64_t flush_period_ns = 100'000'000;
-constexpr std::string_view closing = "\n]\n";
+using std::chrono::nanoseconds;
 
-std::string header() {
-  const uint32_t process = os::process_id();
-  const int32_t rank = launcher_rank();
-  const std::string host = format::as_text(os::host_name());
-  std::string text;
-  Event(text, 'M', "gputimer_trace", process, 0)
-      .open_arguments()
-      .number("version", format_version)
-      .text("host", host)
-      .number("rank", rank)
-      .text("clock", format::as_text(os::clock_identity()))
-      .number("now_ns", os::now_ns())
-      .number("wall_ns", os::wall_clock_ns())
-      .number("wall_error_ns", os::wall_clock_error_ns())
-      .close();
-  Event(text, 'M', "process_name", process, 0)
-      .open_arguments()
-      .text("name", rank < 0 ? host : "rank " + std::to_string(rank) + " on " + host)
-      .close();
-  text[0] = '[';
-  return text;
-}
-
-bool is_trace_of_another_rank(const std::filesystem::path& path) {
-  const int32_t rank = launcher_rank();
-  const File file(rank < 0 ? nullptr : os::open_file(path, "rb"));
-  if (!file) return false;
-  char bytes[512];
-  const std::string_view start(bytes, std::fread(bytes, 1, sizeof bytes, file.get()));
-  return start.find(R"("gputimer_trace")") != start.npos &&
-         start.find(R"("rank":)" + std::to_string(rank) + ",") == start.npos;
-}
-
-// Renames "run.json" to the first of "run.json.1", "run.json.2" and so on that is free.
-void set_aside(const std::string& path, File& claim) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  std::string aside;
-  for (int number = 1; aside.empty() || fs::exists(native_path(aside), error); ++number) {
-    aside = path + "." + std::to_string(number);
-  }
-  fs::rename(native_path(path), native_path(aside), error);
-  if (error) {
-    // Windows renames no open file.
-    claim.reset();
-    fs::rename(native_path(path), native_path(aside), error);
-  }
-  if (error) fail_file("rename", path, error.default_error_condition().value());
-  std::fprintf(stderr, "gputimer: the earlier %s is now %s\n", format::printable(path).c_str(),
-               format::printable(aside).c_str());
-}
-
-// Each write ends with the closing bracket, and the next starts on top of it. So the file is valid
-// JSON whenever the process dies, or at worst lacks its end, which the format allows.
-class TraceFile {
- public:
-  // Null if another process is writing there.
-  static std::unique_ptr<TraceFile> create(const std::string& path, bool from_environment) {
-    namespace fs = std::filesystem;
-    auto trace = std::make_unique<TraceFile>();
-    trace->path_ = path;
-    trace->from_environment = from_environment;
-    trace->buffer_ = header();
-    trace->buffer_.reserve(2 * buffer_bytes);
-    // Opened for appending first, which leaves the contents alone until the file is ours.
-    const fs::path native = native_path(path);
-    File claim(os::open_file(native, "ab"));
-    if (!claim) fail_file("write", path, errno);
-    std::error_code unknown;
-    trace->rewinds_ = fs::is_regular_file(native, unknown);
-    if (trace->rewinds_ && !os::claim_file(claim.get())) return nullptr;
-    // Other processes of the job may have been given this path too, and have ended already.
-    if (fs::is_regular_file(fs::symlink_status(native, unknown)) &&
-        (from_environment ? !fs::is_empty(native, unknown) : is_trace_of_another_rank(native))) {
-      set_aside(path, claim);
-      return create(path, from_environment);
-    }
-    trace->claim_ = std::move(claim);
-    trace->file_.reset(os::open_file(native, "wb"));
-    if (!trace->file_) fail_file("write", path, errno);
-    // With no buffer in the C library, a forked child has nothing of ours to flush.
-    std::setvbuf(trace->file_.get(), nullptr, _IONBF, 0);
-    trace->flush();
-    trace->throw_if_failed();
-    return trace;
-  }
-
-  void append(std::string_view events, int64_t now_ns) {
-    buffer_ += events;
-    if (buffer_.size() >= buffer_bytes || now_ns >= flush_due_ns_) flush();
-  }
-
-  void flush() noexcept {
-    if (error_ == 0 && !buffer_.empty()) {
-      written_ += buffer_.size();
-      put(buffer_);
-      if (rewinds_) put(closing);
-      if (rewinds_ && error_ == 0 && !os::seek(file_.get(), written_)) error_ = errno;
-    }
-    buffer_.clear();
-    if (flush_due_ns_ != at_once) flush_due_ns_ = os::now_ns() + flush_period_ns;
-  }
-
-  void stop_buffering() noexcept {
-    flush_due_ns_ = at_once;
-    flush();
-  }
-
-  void close() noexcept {
-    flush();
-    if (!rewinds_) put(closing);
-    if (std::fclose(file_.release()) != 0 && error_ == 0) error_ = errno;
-  }
-
-  [[nodiscard]] bool is_at(const std::string& path) const {
-    std::error_code absent;
-    return std::filesystem::equivalent(native_path(path_), native_path(path), absent);
-  }
-
-  void note_lost_event() noexcept { lost_events_ = true; }
-  [[nodiscard]] bool failed() const noexcept { return error_ != 0; }
-  void throw_if_failed() const {
-    if (failed() || lost_events_) fail_file("write", path_, failed() ? error_ : ENOMEM);
-  }
-
-  bool from_environment = false;
-
- private:
-  static constexpr int64_t at_once = INT64_MIN;
-
-  void put(std::string_view text) noexcept {
-    if (error_ == 0 && std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) {
-      error_ = errno != 0 ? errno : EIO;
-    }
-  }
-
-  std::string path_;
-  File claim_;
-  File file_;
-  bool rewinds_ = false;
-  std::string buffer_;
-  uint64_t written_ = 0;
-  int64_t flush_due_ns_ = 0;
-  int error_ = 0;
-  bool lost_events_ = false;
-};
-
-constinit SpinLock lock;
-constinit TraceFile* current = nullptr;
-constinit uint32_t traces_started = 0;
-constinit std::atomic<bool> environment_read{false};
-
-// The lock is held across a fork, so that the child never sees a file in the middle of a write.
-[[maybe_unused]] const bool follows_forks = os::on_fork([] { lock.lock(); }, [] { lock.unlock(); },
-                                                        [] {
-                                                          detail::running = 0;
-                                                          delete std::exchange(current, nullptr);
-                                                          lock.unlock();
-                                                        });
-
-void warn(const std::exception& problem) noexcept {
-  std::fprintf(stderr, "gputimer: the trace is missing or incomplete: %s\n", problem.what());
-}
-
-void install(std::unique_ptr<TraceFile> trace) noexcept {
-  current = trace.release();
-  detail::running = ++traces_started;
-}
-
-void stop_locked() {
-  detail::running = 0;
-  const std::unique_ptr<TraceFile> trace(std::exchange(current, nullptr));
-  if (!trace) return;
-  trace->close();
-  trace->throw_if_failed();
-}
-
-// For failures that no call will return.
-void stop_and_warn() noexcept {
-  try {
-    stop_locked();
-  } catch (const std::exception& problem) {
-    warn(problem);
-  }
-}
-
-void check_health() noexcept {
-  if (!current->failed()) return;
-  detail::running = 0;
-  if (current->from_environment) stop_and_warn();
-}
-
-// "run.json" and "7" give "run.7.json".
-std::string with_infix(std::string path, const std::string& infix) {
-  return path.insert(path.ends_with(".json") ? path.size() - 5 : path.size(), "." + infix);
-}
+// Well within the 0.1 s that a killed program may lose.
+constexpr int64_t period_ns = 25'000'000;
+constexpr size_t write_bytes = 256 * 1024;
 
 }  // namespace
 
-void start(std::string_view pattern) {
-  const std::string path = expand_path(pattern);
-  require_replaceable(path, FileKind::recorded_trace);
-  const std::lock_guard guard(lock);
-  environment_read = true;
-  if (current && !current->from_environment) {
-    fail(GPT_ERROR_INVALID_STATE, "a trace is already running; stop it first");
-  }
-  std::unique_ptr<TraceFile> trace = TraceFile::create(path, false);
-  if (!trace && current && current->is_at(path)) {
-    stop_and_warn();
-    trace = TraceFile::create(path, false);
-  }
-  if (!trace) {
-    fail(GPT_ERROR_IO, "another process is writing a trace to %s; put {rank} or {pid} in the path",
-         format::printable(path).c_str());
-  }
-  stop_and_warn();
-  install(std::move(trace));
+std::shared_ptr<Writer> Writer::start(std::string_view pattern, bool inherited) {
+  auto writer = std::make_shared<Writer>(pattern, inherited);
+  // The thread keeps it alive, since one that is stuck on a disk is left behind.
+  const std::lock_guard guard(writer->mutex_);
+  writer->thread_ = os::start_thread([writer] { writer->run(); });
+  return writer;
 }
 
-bool start_from_environment() noexcept {
-  if (environment_read.load(std::memory_order_acquire)) return false;
-  const std::lock_guard guard(lock);
-  const char* setting = environment_read ? nullptr : os::environment("GPUTIMER_TRACE");
-  try {
-    if (setting && *setting) {
-      // Every process of the job sees the variable, and none may overwrite another's file.
-      std::string path = setting;
-      const bool has_own_name = path.find("{rank}") != path.npos || path.find("{pid}") != path.npos;
-      if (!has_own_name && launcher_rank() >= 0) path = with_infix(path, "{rank}");
-      std::unique_ptr<TraceFile> trace = TraceFile::create(expand_path(path), true);
-      if (!trace) trace = TraceFile::create(expand_path(with_infix(path, "{pid}")), true);
-      if (!trace) fail_file("write", path, EBUSY);
-      install(std::move(trace));
+Writer::Writer(std::string_view pattern, bool inherited)
+    : inherited_(inherited),
+      writes_promptly_(inherited && io::this_process().ancestry.forked),
+      output_({pattern, io::FileKind::recorded_trace, io::job(), inherited}),
+      queue_(encoder_.scale.first_ticks()) {
+  ending_ = writes_promptly_ ? encoder_.last_ending() : array_end;
+  is_marked_complete_ = writes_promptly_;
+  output_.write(header_events(io::job(), encoder_.scale.ns_at(queue_.since_ticks())), ending_);
+  output_.publish();
+}
+
+Writer::~Writer() {
+  if (thread_.joinable()) thread_.detach();
+}
+
+void Writer::add(std::span<const Span> spans) noexcept {
+  std::unique_lock guard(queue_lock_);
+  if (failed_ || !queue_.add(spans)) return;
+  guard.unlock();
+  has_full_chunk_ = true;
+  // Without the mutex the call may be missed, which costs one period.
+  changed_.notify_all();
+}
+
+void Writer::add_events(std::string_view events) {
+  const std::lock_guard guard(queue_lock_);
+  events_ += events;
+}
+
+void Writer::write_now() noexcept {
+  constexpr int64_t longest_wait_ns = 100'000'000;
+  const int64_t began_ns = os::now_ns();
+  if (output_.is_stream() || began_ns < slow_until_ns_) return;
+  // By the system clock, because the thread sanitizer of GCC 12 does not know the other call.
+  const auto deadline = std::chrono::system_clock::now() + nanoseconds(longest_wait_ns);
+  if (const std::unique_lock turn(turn_, deadline); turn) write(Pass::prompt);
+  const int64_t took_ns = os::now_ns() - began_ns;
+  if (took_ns >= longest_wait_ns) slow_until_ns_ = began_ns + 100 * took_ns;
+}
+
+void Writer::flush(Patience patience) { request(Pass::complete, patience); }
+
+void Writer::stop(Patience patience) {
+  request(Pass::last, patience);
+  if (os::threads_run_at_exit || !patience.ns) thread_.join();
+  if (failure_ && !inherited_) throw Failure(*failure_);
+  const std::lock_guard guard(queue_lock_);
+  if (queue_.lost() == 0) return;
+  std::fprintf(stderr,
+               "gputimer: %s lacks %" PRIu64
+               " regions, which came faster than it could be written\n",
+               format::printable(output_.path()).c_str(), queue_.lost());
+}
+
+void Writer::request(Pass pass, Patience patience) {
+  if (!os::threads_run_at_exit && patience.ns) {
+    if (const std::unique_lock turn(turn_, nanoseconds(*patience.ns)); turn) write(pass);
+    return;
+  }
+  const int64_t began_ns = os::now_ns();
+  std::unique_lock guard(mutex_);
+  wanted_ = std::max(wanted_, pass);
+  const uint64_t number = ++requests_;
+  changed_.notify_all();
+  while (!changed_.wait_for(guard, nanoseconds(2 * period_ns), [&] { return served_ >= number; })) {
+    guard.unlock();
+    patience.progress(1);
+    const int64_t now_ns = os::now_ns();
+    if (patience.ns && (now_ns - std::max(began_ns, wrote_ns_.load()) > *patience.ns ||
+                        now_ns - began_ns > 5 * *patience.ns)) {
+      io::fail_file("write", output_.path(), ETIMEDOUT);
     }
-  } catch (const std::exception& problem) {
-    warn(problem);
+    guard.lock();
   }
-  environment_read = true;
-  return current != nullptr;
 }
 
-void stop() {
-  const std::lock_guard guard(lock);
-  stop_locked();
-}
-
-void append(uint32_t trace, std::string_view events, int64_t now_ns) {
-  const std::lock_guard guard(lock);
-  if (trace == 0 || trace != running()) return;
-  current->append(events, now_ns);
-  check_health();
-}
-
-void note_lost_event(uint32_t trace) noexcept {
-  const std::lock_guard guard(lock);
-  if (trace != 0 && trace == running()) current->note_lost_event();
-}
-
-void add_barrier(int64_t before_ns, int64_t after_ns) {
-  if (before_ns < 0 || after_ns < before_ns) {
-    fail(GPT_ERROR_INVALID_ARGUMENT,
-         "the barrier ends before it starts; pass gpt_now_ns from before it, then from after it");
+void Writer::run() noexcept {
+  std::unique_lock guard(mutex_);
+  for (Pass pass = Pass::routine; pass != Pass::last;) {
+    changed_.wait_for(guard, nanoseconds(period_ns),
+                      [&] { return served_ != requests_ || has_full_chunk_.exchange(false); });
+    pass = std::exchange(wanted_, Pass::routine);
+    const uint64_t number = requests_;
+    guard.unlock();
+    {
+      const std::lock_guard turn(turn_);
+      write(pass);
+    }
+    guard.lock();
+    if (pass == Pass::last) served_ = UINT64_MAX;
+    if (served_ < number) served_ = number;
+    changed_.notify_all();
   }
-  std::string text;
-  Event(text, 'M', "gputimer_barrier", os::process_id(), 0)
-      .open_arguments()
-      .number("before_ns", before_ns)
-      .number("after_ns", after_ns)
-      .close();
-  append(running(), text, INT64_MAX);
 }
 
-void flush() noexcept {
-  if (running() == 0) return;
-  const std::lock_guard guard(lock);
-  if (!current) return;
-  current->flush();
-  check_health();
+void Writer::write(Pass pass) noexcept {
+  if (is_closed_) return;
+  is_closed_ = pass == Pass::last;
+  try {
+    return write_queued(pass);
+  } catch (const Failure& failure) {
+    failure_ = failure;
+  } catch (const std::exception&) {
+    failure_.emplace(GPT_ERROR_OUT_OF_MEMORY,
+                     "the host ran out of memory for the trace; free some");
+  }
+  is_closed_ = failed_ = true;
+  output_.disown();
+  if (inherited_) std::fprintf(stderr, "gputimer: the trace is incomplete: %s\n", failure_->what());
 }
 
-void flush_for_exit() noexcept {
-  const std::lock_guard guard(lock);
-  if (!current) return;
-  current->stop_buffering();
-  if (current->failed()) stop_and_warn();
+void Writer::write_queued(Pass pass) {
+  if (const int64_t now_ns = os::now_ns();
+      pass != Pass::routine || now_ns - flushed_ns_ >= period_ns / 2) {
+    flushed_ns_ = now_ns;
+    open_ = spans::flush_sources();
+  }
+  std::string& text = encoder_.text;
+  std::unique_lock guard(queue_lock_);
+  Queue::Chunks chunks = queue_.take();
+  text += events_;
+  events_.clear();
+  const uint64_t lost = queue_.lost();
+  guard.unlock();
+
+  encoder_.scale.extend();
+  encoder_.note_open(open_);
+  encoder_.note_lost(lost);
+  const bool has_news = !text.empty() || !chunks.empty();
+  const auto add = [&](const Span& span) {
+    encoder_.add(span);
+    if (text.size() < write_bytes) [[likely]]
+      return;
+    output_.write(text, array_end);
+    text.clear();
+    wrote_ns_ = os::now_ns();
+  };
+  while (!chunks.empty()) {
+    Queue::Chunks first;
+    first.splice(first.end(), chunks, chunks.begin());
+    Queue::Chunk& chunk = first.front();
+    for (const Queue::Brief& brief : chunk.briefs) add(brief.expanded());
+    for (const Span& span : chunk.others) add(span);
+    chunk.briefs.clear();
+    chunk.others.clear();
+    chunk.tables.clear();
+    const std::lock_guard giving(queue_lock_);
+    queue_.give_back(first);
+  }
+
+  if (pass == Pass::last) return output_.finish(text += encoder_.last_ending());
+  const bool is_complete = pass == Pass::complete || (writes_promptly_ && open_.count == 0) ||
+                           (!has_news && is_marked_complete_);
+  // A program that makes no progress may have hung, so its open regions are drawn then.
+  std::string ending = is_complete ? encoder_.last_ending()
+                       : has_news  ? array_end
+                                   : encoder_.ending_with(open_);
+  is_marked_complete_ = is_complete;
+  if (!has_news && ending == ending_) return;
+  ending_ = std::move(ending);
+  output_.write(text, ending_);
+  text.clear();
 }
 
 }  // namespace gpt::trace

@@ -8,7 +8,9 @@
 Importing this package starts no driver and imports no framework.
 """
 
-from gputimer._core import Point, Region, Timer, __version__, now_ns, report
+import os
+
+from gputimer._core import Point, Region, Timer, __version__, flush, now_ns, report, set_rank
 from gputimer._errors import (
     BackendUnavailableError,
     CapturingError,
@@ -25,6 +27,11 @@ from gputimer._errors import (
     UnreliableDeviceError,
     UnsupportedError,
 )
+
+if os.environ.get("GPUTIMER_TRACE") or os.environ.get("GPUTIMER_REPORT"):
+    from gputimer._workers import flush_when_workers_end
+
+    flush_when_workers_end()
 
 # Importing typing for this would take longer than the rest of the package.
 TYPE_CHECKING = False
@@ -94,10 +101,12 @@ __all__ = [
     "compare",
     "devices",
     "do_bench",
+    "flush",
     "merge",
     "merge_traces",
     "now_ns",
     "report",
+    "set_rank",
     "sweep",
     "sync_trace",
     "trace",

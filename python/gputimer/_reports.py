@@ -6,14 +6,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
 from gputimer import _core
 
 # The values of gpt_format.
 _TABLE, _JSON, _CSV, _HTML = range(4)
-_FORMATS = {".txt": _TABLE, ".json": _JSON, ".csv": _CSV, ".html": _HTML}
 
 FilePath = str | os.PathLike[str]
 Progress = Callable[[float], object] | None
@@ -30,7 +28,7 @@ class Row:
     count: int
     total_ns: int
     self_ns: int
-    """The total less the children's; 0 if they overlap and add up to more."""
+    """The total less the time in which its children ran."""
     min_ns: int
     max_ns: int
     mean_ns: float
@@ -62,12 +60,14 @@ class Report:
 
     open: int
     """Regions that had not ended."""
+    open_names: str
+    """The innermost of them, such as "step/solve, load"."""
     pending: int
     """Regions that had ended, but that the device had not reached."""
     dropped: int
     """Regions that will never be measured."""
     dropped_by: dict[str, int]
-    """Their reasons: "backlog", "capture", "reversed", "fault", "unfinished" and "paths"."""
+    """Their reasons, such as "capture" or "unfinished"."""
     fault: str
     """The message of the latest fault."""
     host: str
@@ -127,13 +127,11 @@ class Report:
         return self._handle.format(_HTML)
 
     def save(self, path: FilePath) -> None:
-        """Writes a .json, .csv, .html or .txt file. {rank}, {pid} and {host} are filled in."""
-        suffix = PurePath(path).suffix.lower()
-        if suffix not in _FORMATS:
-            raise ValueError(
-                f"{os.fspath(path)!r} names no format; end it in {', '.join(_FORMATS)}"
-            )
-        self._handle.save(_FORMATS[suffix], path)
+        """Writes a .json, .csv, .html or .txt file, which is compressed if .gz follows.
+
+        {rank}, {pid}, {host} and ~ are filled in. No other process of the job loses its file.
+        """
+        self._handle.save(path)
 
     def __getitem__(self, path: str | tuple[str, ...]) -> Row:
         return self.row(*_as_path(path))
@@ -185,11 +183,12 @@ def _as_path(path: str | tuple[str, ...]) -> tuple[str, ...]:
     return path if isinstance(path, tuple) else (path,)
 
 
-def merge(reports: Iterable[Report]) -> Report:
+def merge(reports: Iterable[Report], *, any_job: bool = False) -> Report:
     """Joins the reports gathered from all ranks, and gives each path's spread over them.
 
     A path may be missing on some ranks. Unless each report has a rank of its own from the
-    launcher's environment, positions serve as ranks.
+    launcher's environment, positions serve as ranks. Reports that were loaded from files are
+    refused if they hold the same measurements or, without `any_job`, are from different jobs.
     """
     if reports is None:
         raise TypeError("there are no reports here; gather gives them to the root rank alone")
@@ -198,7 +197,7 @@ def merge(reports: Iterable[Report]) -> Report:
         if not isinstance(report, Report):
             raise TypeError(f"merge takes a list of Reports, and got a {type(report).__name__}")
         handles.append(report._handle)
-    return Report(_core.merge_reports(handles))
+    return Report(_core.merge_reports(handles, any_job))
 
 
 # Pickles name the class by its public path, which later releases keep.

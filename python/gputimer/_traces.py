@@ -12,7 +12,7 @@ from gputimer._reports import FilePath, Progress
 def trace(path: FilePath) -> Iterator[None]:
     """Streams the block's regions, of every timer, to a file in the Chrome trace format.
 
-    {rank}, {pid} and {host} in the path are filled in. Leaving the block waits for the device.
+    The path is as for Report.save. Leaving the block waits for the device.
     """
     _core.start_trace(path)
     try:
@@ -44,9 +44,12 @@ class Alignment:
 
 
 def merge_traces(
-    paths: Iterable[FilePath], output: FilePath, progress: Progress = None
+    paths: Iterable[FilePath], output: FilePath, progress: Progress = None, *, any_job: bool = False
 ) -> Alignment:
-    """Joins the traces of several processes into one timeline."""
+    """Joins the traces of several processes into one timeline.
+
+    Traces of different jobs are refused, unless `any_job` is set.
+    """
     if isinstance(paths, (str, bytes)):
         raise TypeError("merge_traces takes a list of paths")
-    return Alignment(*_core.merge_traces(paths, output, progress))
+    return Alignment(*_core.merge_traces(paths, output, progress, any_job))

@@ -13,19 +13,27 @@
 
 #include "tests/scripted/script.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/region_model.hpp"
 
 namespace {
+
+using test::ModelRegion;
 
 struct Figures {
   uint64_t count = 0;
   int64_t total_ns = 0;
+  int64_t self_ns = 0;
+  uint64_t dropped = 0;
   bool operator==(const Figures&) const = default;
 };
 
 struct TimerModel {
   gpt_timer handle{};
   bool live = false;
-  std::map<std::string, Figures> paths;
+  // Of the thread, and of one task.
+  std::array<test::ModelStack, 2> stacks;
+  // Each region has a name of its own, so each must get the row that its true ancestors give it.
+  std::vector<std::pair<ModelRegion::Ref, Figures>> ended;
 };
 
 struct PointModel {
@@ -38,10 +46,13 @@ struct PointModel {
 };
 
 struct RegionModel {
-  gpt_region handle{};
+  ModelRegion::Ref model;
   std::shared_ptr<TimerModel> timer;
-  std::string path;
-  int64_t began_ns = 0;
+  uint64_t task = 0;
+};
+std::shared_ptr<TimerModel> timer;
+std::string path;
+int64_t began_ns = 0;
 };
 
 class Player {
@@ -171,31 +182,58 @@ class Player {
     hold_ = hold_ == 0 ? ++holds_ : 0;
   }
 
+  ModelRegion::Ref new_region() {
+    auto region = std::make_shared<ModelRegion>();
+    region->name = std::to_string(++regions_);
+    region->began_ns = now_ns_;
+    return region;
+  }
+
   void begin_region(const std::shared_ptr<TimerModel>& timer) {
-    if (open_.size() > 8) return;
-    const std::string name(1, static_cast<char>('a' + random_() % 3));
-    RegionModel region{{}, timer, name, now_ns_};
-    for (const RegionModel& outer : open_) {
-      if (outer.timer == timer) region.path = outer.path + name;
+    if (open_.size() > 12) return;
+    const RegionModel region{new_region(), timer, random_() % 4 == 0};
+    ModelRegion& model = *region.model;
+    test::ModelStack& stack = timer->stacks[region.task];
+    gpt_region_options options{sizeof options, 0, nullptr, {}, region.task, 0, 0};
+    model.parent = stack.innermost();
+    if (!open_.empty() && random_() % 3 == 0) {
+      const RegionModel& chosen = any(open_);
+      model.chose_parent = true;
+      model.parent = chosen.timer == timer ? chosen.model : nullptr;
+      options.flags = GPT_REGION_AT_TOP;
+      if (model.parent) options.parent = model.parent->handle;
     }
-    if (expect("region_begin", gpt_region_begin(timer->handle, name.c_str(), &region.handle),
-               if_live(timer->live))) {
-      open_.push_back(region);
-    }
+    const gpt_status status = gpt_region_begin_with(timer->handle, model.name.data(),
+                                                    model.name.size(), &options, &model.handle);
+    if (!expect("region_begin", status, if_live(timer->live))) return;
+    stack.regions.push_back(region.model);
+    open_.push_back(region);
   }
 
   void end_region() {
     if (ended_.id != 0)
       expect("a second region_end", gpt_region_end(ended_), GPT_ERROR_STALE_HANDLE);
     if (open_.empty()) return;
-    const auto chosen = open_.begin() + static_cast<ptrdiff_t>(random_() % open_.size());
-    const RegionModel region = *chosen;
+    const auto chosen = random_() % 2 == 0
+                            ? open_.end() - 1
+                            : open_.begin() + static_cast<ptrdiff_t>(random_() % open_.size());
+    const auto [region, timer, task] = *chosen;
     open_.erase(chosen);
-    if (!expect("region_end", gpt_region_end(region.handle), if_live(region.timer->live))) return;
-    ended_ = region.handle;
-    Figures& figures = region.timer->paths[region.path];
-    ++figures.count;
-    figures.total_ns += now_ns_ - region.began_ns;
+    const unsigned roll = random_() % 8;
+    const bool abandons = roll == 0;
+    const ModelRegion::Ref next = roll == 1 ? new_region() : nullptr;
+    const gpt_status status =
+        abandons ? gpt_region_abandon(region->handle)
+        : next   ? gpt_region_lap(region->handle, next->name.c_str(), &next->handle)
+                 : gpt_region_end(region->handle);
+    if (!expect("region_end", status, if_live(timer->live))) return;
+    ended_ = region->handle;
+    timer->stacks[task].end(region, next);
+    if (next) open_.push_back({next, timer, task});
+    const int64_t ns = abandons ? 0 : now_ns_ - region->began_ns;
+    if (region->parent) region->parent->children_ns += ns;
+    timer->ended.emplace_back(
+        region, Figures{!abandons, ns, std::max<int64_t>(0, ns - region->children_ns), abandons});
   }
 
   void report(TimerModel& timer) {
@@ -212,13 +250,16 @@ class Player {
     gpt_report_row row{};
     row.size = sizeof row;
     while (gpt_report_get_row(report, path_of_row.size(), &row) == GPT_OK) {
-      path_of_row.push_back((row.parent < 0 ? "" : path_of_row[row.parent]) + row.name);
-      if (row.count > 0) reported[path_of_row.back()] = {row.count, row.total_ns};
+      path_of_row.push_back((row.parent < 0 ? "" : path_of_row[row.parent] + "/") + row.name);
+      if (row.count + row.dropped == 0) continue;
+      reported[path_of_row.back()] = {row.count, row.total_ns, row.self_ns, row.dropped};
     }
     expect("report_destroy", gpt_report_destroy(report), GPT_OK);
     expect("a second report_destroy", gpt_report_destroy(report), GPT_ERROR_STALE_HANDLE);
-    if (reported != timer.paths) throw std::runtime_error("a report is wrong");
-    if (reset) timer.paths.clear();
+    std::map<std::string, Figures> expected;
+    for (const auto& [region, figures] : timer.ended) expected[region->path()] = figures;
+    if (reported != expected) throw std::runtime_error("a report is wrong");
+    if (reset) timer.ended.clear();
   }
 
   scripted::Stream stream_;
@@ -230,6 +271,7 @@ class Player {
   int64_t now_ns_ = 0;
   int hold_ = 0;
   int holds_ = 0;
+  int regions_ = 0;
 };
 
 // Calls anything on handles that other threads are destroying. Only the statuses can be judged.
@@ -264,7 +306,16 @@ std::string race(scripted::Stream& stream, std::array<std::atomic<uint64_t>, 12>
       status = gpt_elapsed_ns({point}, {shared[2]}, &ns);
     } else if (roll < 27) {
       status = gpt_timestamp_ns({point}, &ns, nullptr);
-    } else if (roll < 35) {
+    } else if (roll < 29) {
+      const gpt_region_options options{sizeof options, 0, nullptr, {shared[7]}, roll % 2, 0, 0};
+      status = gpt_region_begin_with({timer}, "child", 5, &options, &new_region);
+      // The parent may be another timer's.
+      if (status == GPT_ERROR_INVALID_ARGUMENT) status = GPT_OK;
+      gpt_region_abandon({region.exchange(new_region.id)});
+    } else if (roll < 31) {
+      status = gpt_region_lap({region}, "lap", &new_region);
+      gpt_region_end({region.exchange(new_region.id)});
+    } else if (roll < 37) {
       status = gpt_region_begin({timer}, "raced", &new_region);
       gpt_region_end({region.exchange(new_region.id)});
     } else {
@@ -301,7 +352,9 @@ TEST_CASE("racing misuse gives errors and nothing worse", "[model]") {
   scripted::Context context;
   scripted::Stream stream(context);
   std::array<std::atomic<uint64_t>, 12> shared{};
+  REQUIRE_OK(gpt_trace_start("/dev/null"));
   require_all_agree([&](unsigned seed) { return race(stream, shared, seed); });
+  REQUIRE_OK(gpt_trace_stop(nullptr, nullptr));
   gpt_timer_destroy({shared[0]});
   gpt_timer_destroy({shared[1]});
   gpt_report report{};

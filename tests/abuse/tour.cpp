@@ -1,5 +1,7 @@
 #include "tests/abuse/tour.hpp"
 
+#include <cstdio>
+
 #define STEP(call) \
   if (const gpt_status status = (call); status != GPT_OK) return status
 
@@ -102,7 +104,9 @@ class Tour {
 
   gpt_status use_files() {
     const char* const trace = "trace.json";
-    const char* const merged = "merged.json";
+    const char* const merged = "merged.json.gz";
+    // Or each forked tour would keep those of the one before, as a worker's.
+    for (const char* file : {trace, "report.json"}) std::remove(file);
     STEP(gpt_trace_start(trace));
     const gpt_status traced = nested_regions();
     STEP(gpt_trace_stop(nullptr, nullptr));

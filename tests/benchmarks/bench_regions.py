@@ -7,6 +7,7 @@ import tempfile
 import time
 import timeit
 from pathlib import Path
+from statistics import median
 from time import perf_counter_ns
 
 from harness import compare, print_row
@@ -82,10 +83,14 @@ for what, use in (
 
 with tempfile.TemporaryDirectory() as folder:
     path = Path(folder) / "trace.json"
-    with gputimer.trace(path):
-        for _ in range(1_000_000):
-            with timer.region("x"):
-                pass
+    loop = timeit.Timer("with timer.region('x'): pass", globals=globals())
+    traced, untraced = [], []
+    for _ in range(7):
+        untraced.append(loop.timeit(1_000_000) * 1000)
+        with gputimer.trace(path):
+            traced.append(loop.timeit(1_000_000) * 1000)
+    figures = (median(traced), "untraced", median(untraced))
+    print_row("Python: traced region, CPU", *figures, "ns", "<= 1.5")
     began = time.perf_counter()
     subprocess.run(
         [sys.executable, "-m", "gputimer", "report", path], check=True, capture_output=True

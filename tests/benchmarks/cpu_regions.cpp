@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <algorithm>
 #include <barrier>
 #include <chrono>
@@ -106,6 +108,19 @@ void compare_timers() {
       "two steady_clock reads", [] { two_clock_reads(); }, 1000);
 }
 
+// Left to itself, the scheduler may start two new threads on one core.
+void pin_to_nth_core(unsigned place) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  place %= static_cast<unsigned>(CPU_COUNT(&allowed));
+  for (int core = 0;; ++core) {
+    if (!CPU_ISSET(core, &allowed) || place-- > 0) continue;
+    CPU_ZERO(&allowed);
+    CPU_SET(core, &allowed);
+    return void(sched_setaffinity(0, sizeof allowed, &allowed));
+  }
+}
+
 // The time of a region on each busy core.
 double ns_on_threads(gpt_timer timer, unsigned count) {
   const unsigned cores = std::min(count, std::thread::hardware_concurrency());
@@ -113,8 +128,9 @@ double ns_on_threads(gpt_timer timer, unsigned count) {
   std::vector<int64_t> passed_ns;
   std::barrier line(count, [&]() noexcept { passed_ns.push_back(gpt_now_ns()); });
   std::vector<std::jthread> threads(count);
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
+  for (unsigned place = 0; place < count; ++place) {
+    threads[place] = std::jthread([&, place] {
+      pin_to_nth_core(place);
       line.arrive_and_wait();
       for (unsigned region = 0; region < regions; ++region) empty_region(timer);
       line.arrive_and_wait();

@@ -2,6 +2,11 @@ gputimer_add_benchmark(cpu_regions cpu_regions.cpp)
 gputimer_add_benchmark(reports reports.cpp)
 gputimer_add_benchmark(traces traces.cpp)
 
+gputimer_add_benchmark(late_load late_load.cpp)
+set_target_properties(bench_late_load PROPERTIES LINK_LIBRARIES "Threads::Threads;${CMAKE_DL_LIBS}")
+target_compile_definitions(bench_late_load PRIVATE GPUTIMER_LIBRARY="$<TARGET_FILE:gputimer>")
+add_dependencies(bench_late_load gputimer)
+
 gputimer_add_benchmark(soak soak.cpp)
 if(TARGET gputimer_cuda)
   target_compile_definitions(bench_soak PRIVATE SIMULATOR="$<TARGET_FILE:sim_cuda>")

@@ -91,7 +91,7 @@ CONFORMANCE_CASE("a region ends on another thread, and out of order") {
   end(*this, inner);
   time_work(*this, "after", 0);
   const Report report = Report::of(timer);
-  CHECK(report.counts() == "outer=1 outer/inner=1 outer/inner/leaf=1 after=1");
+  CHECK(report.counts() == "outer=1 leaf=1 inner=1 after=1");
   CHECK(report.row({"outer"}).total_ns >= 1 * ms);
 }
 

@@ -1,6 +1,7 @@
 """What the Python tests and benchmarks share. The fixtures in conftest.py are built on it."""
 
 import importlib
+import json
 import os
 import subprocess
 import sys
@@ -45,6 +46,11 @@ def run_python(code, *, check=True, timeout=120, **environment):
     )
     assert not check or finished.returncode == 0, finished.stdout + finished.stderr
     return finished
+
+
+def events_of(path, **wanted):
+    """The events of a trace that have those members."""
+    return [event for event in json.loads(path.read_text()) if wanted.items() <= event.items()]
 
 
 def eventually(attempt, seconds=60):

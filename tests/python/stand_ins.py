@@ -36,6 +36,9 @@ class Simulator:
             ("begin_capture", None, [_POINTER, ctypes.c_int]),
             ("end_capture", ctypes.c_int, [_POINTER]),
             ("set_clock_step_ns", None, [_INT64]),
+            ("synchronize_blocking_driver", None, [_POINTER]),
+            ("primary_context", _POINTER, [ctypes.c_int]),
+            ("set_current", None, [_POINTER]),
             ("violations", _INT64, []),
         ]:
             function = getattr(library, f"gpusim_{name}")

@@ -5,7 +5,7 @@ import signal
 import threading
 
 import pytest
-from helpers import ROOT, Gate, event_ns, run_python
+from helpers import ROOT, Gate, event_ns, profiling_queue, require, run_python
 
 import gputimer
 
@@ -44,11 +44,6 @@ def test_a_decorator_times_each_call_even_recursive_ones(timer):
     assert timer.report()["fall"].flops == 5
 
 
-def test_decorating_a_generator_is_refused(timer):
-    with pytest.raises(TypeError, match="generator"):
-        timer.region("x")(lambda: (yield))
-
-
 def test_asyncio_tasks_do_not_adopt_each_others_regions(timer):
     @timer.region("inner")
     async def inner():
@@ -68,6 +63,63 @@ def test_asyncio_tasks_do_not_adopt_each_others_regions(timer):
     paths = ["main", "a", "a/inner", "b", "b/inner", "main/c", "main/c/inner"]
     assert counts(timer) == dict.fromkeys(paths, 1)
     assert timer.report()["a", "inner"].total_ns > 1_000_000
+
+
+def test_greenlets_do_not_adopt_each_others_regions(timer):
+    gevent = require("gevent")
+
+    def serve():
+        for _ in range(20):
+            with timer.region("request"):
+                gevent.sleep(0)
+                timer.begin("query").end()
+
+    with timer.region("main"):
+        gevent.joinall([gevent.spawn(serve) for _ in range(4)], raise_error=True)
+        timer.begin("after").end()
+    assert counts(timer) == {"main": 1, "main/after": 1, "request": 80, "request/query": 80}
+
+
+def test_trio_tasks_do_not_adopt_each_others_regions(timer):
+    trio = require("trio")
+
+    async def serve():
+        with timer.region("request"):
+            await trio.sleep(0.001)
+            timer.begin("query").end()
+
+    async def main():
+        async with trio.open_nursery() as nursery:
+            for _ in range(4):
+                nursery.start_soon(serve)
+
+    trio.run(main)
+    assert counts(timer) == {"request": 4, "request/query": 4}
+
+
+def test_the_current_region_is_a_parent_for_workers_and_takes_work(timer):
+    assert timer.current_region() is None
+    with timer.region("step"):
+        current = timer.current_region()
+        current.add_work(bytes=8)
+        thread = threading.Thread(target=lambda: timer.begin("worker", parent=current).end())
+        thread.start()
+        thread.join()
+        timer.begin("apart", top=True).end()
+        with pytest.raises(gputimer.InvalidStateError, match="that opened it"):
+            current.end()
+        del current
+    assert counts(timer) == {"step": 1, "step/worker": 1, "apart": 1}
+    assert timer.report()["step"].bytes == 8
+
+
+def test_a_region_ends_on_another_stream(queue, spin):
+    timer, other = gputimer.Timer(queue), profiling_queue(queue.context)
+    region = timer.begin("across")
+    queue.finish()
+    kernel = spin(other, ms=3)
+    region.end(stream=other)
+    assert timer.report()["across"].total_ns >= event_ns(kernel)
 
 
 def test_begin_laps_and_an_end_on_another_thread(timer):
@@ -104,7 +156,8 @@ def test_misuse(timer):
 def test_switching_off(timer):
     timer.enabled = False
     with timer.region("off") as region:
-        region.lap("still off").add_work(bytes=1)
+        region.lap("still off").add_work(bytes=-1)
+    timer.begin("", stream="no stream", parent=region).end(stream="nor this")
     assert not timer.enabled
     assert counts(timer) == {}
 

@@ -64,3 +64,47 @@ def test_a_region_on_the_per_thread_stream_ends_on_its_own_thread(sim):
         regions[0].end()
     timer.begin("ours").end()
     assert timer.report()["ours"].count == 1
+
+
+@simulated("cuda")
+def test_other_threads_run_while_a_region_is_in_the_driver(sim):
+    blocked, timer = sim.stream_create(0), gputimer.Timer("cuda", stream=sim.stream_create(0))
+    sim.hold(blocked)
+    sim.launch(blocked, 1000)
+    blocker = threading.Thread(target=sim.synchronize_blocking_driver, args=(blocked,))
+    calls = [lambda: timer.begin("x").end(), timer.record, timer.start]
+    stuck = [threading.Thread(target=call) for call in calls]
+    for thread in blocker, *stuck:
+        thread.start()
+        time.sleep(0.05)
+    # With the GIL held in the driver, this line would never be reached.
+    sim.release()
+    for thread in blocker, *stuck:
+        thread.join()
+    assert timer.report()["x"].count == 1
+
+
+@simulated("cuda")
+def test_a_timer_whose_thread_has_left_its_device_says_so(sim):
+    timer = gputimer.Timer("cuda", stream=0)
+    sim.set_current(sim.primary_context(1))
+    with timer.region("kernel"):
+        sim.launch(None, 5_000_000)
+    report = timer.report()
+    assert (report["kernel"].count, report.dropped_by) == (0, {"fault": 1})
+    assert "stream" in report.fault
+
+
+@simulated("cuda")
+def test_a_timer_that_is_off_works_in_a_forked_child(sim):
+    timer = gputimer.Timer("cuda")
+    inherited = timer.begin("open at the fork")
+    if (child := os.fork()) == 0:
+        try:
+            timer.enabled = False
+            with timer.step(1), timer.region("decode"):
+                inherited.end()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0

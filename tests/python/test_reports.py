@@ -144,10 +144,10 @@ def test_a_report_resaved_by_an_editor_reads_the_same(tmp_path):
     ("content", "cause"),
     [
         (b"", "is empty"),
-        (b"\x1f\x8b\x08", "is compressed"),
+        (b"\x1f\x8b\x07" + bytes(20), "compressed, and damaged"),
         ("{}".encode("utf-16"), "not UTF-8"),
         (b"device,path\n", "not a gputimer report"),
-        (b'{"traceEvents": []}', "not a gputimer report"),
+        (b'{"traceEvents": [{"name": "aten::mm"}]}', "another tool's"),
         (b'[{"ph": "X", "name": "kernel"}]', "does not start as a gputimer trace"),
         (b'{"format":"gputimer-report",\n"version":1,"rows":[{', "cut short at line 2"),
     ],

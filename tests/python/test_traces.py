@@ -1,21 +1,16 @@
 import asyncio
 import json
+import random
 import re
-import signal
 import subprocess
 import sys
 import threading
 
 import pytest
-from helpers import Gate, event_ns, profiling_queue, run_python
+from helpers import Gate, event_ns, events_of, profiling_queue, run_python
 
 import gputimer
 from gputimer.cli import main
-
-
-def events_of(path, **wanted):
-    events = json.loads(path.read_text())
-    return [event for event in events if wanted.items() <= event.items()]
 
 
 def span(event):
@@ -50,11 +45,14 @@ def test_kernels_do_not_appear_before_their_launch(tmp_path, queue, spin):
     assert len({event["tid"] for event in on_device}) == 2
     for event in on_device:
         assert event["name"] == launches[event["bind_id"]]["name"]
-        assert event["ts"] >= launches[event["bind_id"]]["ts"]
+        assert event["ts"] > launches[event["bind_id"]]["ts"]
     assert_nested(slices)
 
     def figures(report):
-        return {row.path: (row.count, row.total_ns, row.host_ns, row.bytes) for row in report}
+        return {
+            row.path: (row.count, row.total_ns, row.self_ns, row.host_ns, row.bytes)
+            for row in report
+        }
 
     assert figures(gputimer.Report.load(tmp_path / "t.json")) == figures(timer.report())
 
@@ -79,101 +77,30 @@ def test_regions_that_end_out_of_order_get_a_track_of_their_own(tmp_path):
         second.end()
         timer.begin("forgotten")
     phases = [(event["ph"], event["name"]) for event in events_of(tmp_path / "t.json", cat="host")]
-    assert phases == [("b", '"first"\n'), ("e", '"first"\n'), ("X", "second")]
+    assert phases == [("X", '"first"\n'), ("b", "second"), ("e", "second")]
     summary = gputimer.Report.load(tmp_path / "t.json")
-    assert summary['"first"\n', "second"].count == 1
+    assert summary["second"].count == 1
     assert summary.dropped_by == {"unfinished": 1}
 
 
-def test_a_killed_process_leaves_a_trace_that_opens(tmp_path):
-    code = """
-        import gputimer, os, signal, time
-        timer = gputimer.Timer("cpu")
-        for pause in (0, 0.11):
-            with timer.region("x"): time.sleep(pause)
-        os.kill(os.getpid(), signal.SIGKILL)
-    """
-    path = tmp_path / "t.json"
-    assert run_python(code, check=False, GPUTIMER_TRACE=str(path)).returncode == -signal.SIGKILL
-    assert len(events_of(path, ph="X")) == 2
-    path.write_bytes(path.read_bytes()[:-20])
-    summary = gputimer.Report.load(path)
-    assert summary["x"].count == 1
-    assert "cut short" in str(summary)
+def test_no_slices_cross_whichever_timers_they_come_from(tmp_path, queue):
+    timers = [gputimer.Timer("cpu"), gputimer.Timer("cpu"), gputimer.Timer(queue)]
+    choose, opened = random.Random(3), []
+    with gputimer.trace(tmp_path / "t.json"):
+        for number in range(3000):
+            if len(opened) < choose.randrange(8):
+                opened.append(choose.choice(timers).begin(str(number), top=number % 7 == 0))
+            elif opened:
+                opened.pop(choose.choice([-1, -1, 0])).end()
+        while opened:
+            opened.pop().end()
+    assert_nested(events_of(tmp_path / "t.json", ph="X"))
 
+    def figures(rows):
+        return {row.path: (row.count, row.total_ns, row.self_ns) for row in rows}
 
-def test_children_do_not_damage_their_parents_trace(tmp_path):
-    code = """
-        import gputimer, os, subprocess, sys
-        timer = gputimer.Timer("cpu")
-        timer.begin("before").end()
-        if os.fork() == 0:
-            timer.begin("forked").end()
-            sys.exit()
-        os.wait()
-        spawned = "import gputimer; gputimer.Timer('cpu').begin('spawned').end()"
-        subprocess.run([sys.executable, "-c", spawned], check=True)
-        timer.begin("after").end()
-    """
-    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
-    assert [event["name"] for event in events_of(tmp_path / "t.json", ph="X")] == [
-        "before",
-        "after",
-    ]
-    (childs,) = tmp_path.glob("t.*.json")
-    assert [event["name"] for event in events_of(childs, ph="X")] == ["spawned"]
-
-
-def test_processes_that_take_turns_do_not_overwrite_each_others_traces(tmp_path):
-    for name in ("first", "second", "third"):
-        code = f"import gputimer; gputimer.Timer('cpu').begin({name!r}).end()"
-        finished = run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
-    names = {path.name: events_of(path, ph="X")[0]["name"] for path in tmp_path.iterdir()}
-    assert names == {"t.json.1": "first", "t.json.2": "second", "t.json": "third"}
-    assert "t.json.2" in finished.stderr
-
-
-def test_the_pattern_for_all_ranks_does_not_miss_rank_0(tmp_path):
-    for rank in "01":
-        code = "import gputimer; gputimer.Timer('cpu')"
-        run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"), RANK=rank)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["t.0.json", "t.1.json"]
-
-
-def test_a_short_forked_worker_does_not_leave_an_empty_trace(tmp_path):
-    code = """
-        import gputimer, multiprocessing
-        def work():
-            timer = gputimer.Timer("cpu")
-            for _ in range(50): timer.begin("x").end()
-        worker = multiprocessing.get_context("fork").Process(target=work)  # ends by _exit
-        worker.start()
-        worker.join()
-    """
-    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"))
-    assert len(events_of(tmp_path / "t.json", ph="X")) == 50
-
-
-def test_a_late_rank_does_not_overwrite_the_trace_of_another(tmp_path, monkeypatch):
-    for rank in ("12", "1", "1"):
-        monkeypatch.setenv("RANK", rank)
-        with gputimer.trace(tmp_path / "t.json"):
-            pass
-    ranks = {path.name: gputimer.Report.load(path).rank for path in tmp_path.iterdir()}
-    assert ranks == {"t.json.1": 12, "t.json": 1}
-
-
-def test_regions_pending_at_exit_reach_the_trace(tmp_path):
-    code = """
-        import gputimer, helpers
-        queue = helpers.profiling_queue(helpers.pocl_context())
-        spin, timer = helpers.Spin(queue.context), gputimer.Timer(queue)
-        for _ in range(3):
-            with timer.region("kernel"): spin(queue, ms=1)
-        queue.finish()
-    """
-    run_python(code, GPUTIMER_TRACE=str(tmp_path / "t.json"), RANK="3")
-    assert gputimer.Report.load(tmp_path / "t.3.json")["kernel"].count == 3
+    summary = gputimer.Report.load(tmp_path / "t.json")
+    assert figures(summary) == figures(row for timer in timers for row in timer.report())
 
 
 def test_an_unwritable_path_and_a_second_trace_are_refused(tmp_path):
@@ -270,8 +197,11 @@ def test_ranks_line_up_in_a_merged_trace(tmp_path, barrier, wall_error_ns, words
 
 
 def test_the_merge_command(tmp_path, capfd):
-    trace, merged = str(two_hosts(tmp_path, barrier=False)[0]), str(tmp_path / "all.json")
-    assert main(["merge", trace, trace, "-o", merged]) == 0
+    trace, other, merged = (str(tmp_path / name) for name in ("0.json", "1.json", "all.json"))
+    for path in trace, other:
+        with gputimer.trace(path):
+            pass
+    assert main(["merge", trace, other, "-o", merged]) == 0
     assert "alignment error 0 ns" in capfd.readouterr().out
     assert main(["merge", trace, "-o", trace]) == 2
     assert "both an input and the output" in capfd.readouterr().err
@@ -291,7 +221,7 @@ def test_a_forgotten_output_name_does_not_cost_a_rank_its_trace(tmp_path, capfd)
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('"version": 1', '"version": 99'), ('"ph": "X"', "\0"), ('"gputimer_trace"', "\0"), ("[", "")],
+    [('"version": 2', '"version": 99'), ('"ph": "X"', "\0"), ('"gputimer_trace"', "\0"), ("[", "")],
 )
 def test_a_merge_spares_a_recorded_trace_that_it_cannot_read(tmp_path, old, new):
     source, output = two_hosts(tmp_path, barrier=False)
@@ -360,19 +290,17 @@ def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(tmp_path):
         if done > 0.5:
             raise KeyboardInterrupt
 
-    timer, trace = gputimer.Timer("cpu"), tmp_path / "0.json"
-    with gputimer.trace(trace):
-        timer.begin("x").end()
+    traces = two_hosts(tmp_path, barrier=False)
     (tmp_path / "runs").mkdir()
     link, target = tmp_path / "latest.json", tmp_path / "runs/7.json"
     link.symlink_to("runs/last.json")
     (tmp_path / "runs/last.json").symlink_to("7.json")
-    gputimer.merge_traces([trace], link)
+    gputimer.merge_traces(traces[:1], link)
     before = target.read_text()
     with pytest.raises(KeyboardInterrupt):
-        gputimer.merge_traces([trace, trace], link, cancel_once_writing)
+        gputimer.merge_traces(traces, link, cancel_once_writing)
     assert target.read_text() == before
-    gputimer.merge_traces([trace, trace], link)
+    gputimer.merge_traces(traces, link)
     assert len(events_of(target, ph="X")) == 2
     assert link.is_symlink()
 

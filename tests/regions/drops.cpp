@@ -33,8 +33,8 @@ TEST_CASE_METHOD(ScriptedRegions, "a fault at either end or in the harvest is co
 
 TEST_CASE_METHOD(ScriptedRegions, "the caller's mistake is an error, and opens nothing") {
   gpt_region region{};
-  context.fail(Call::place, GPT_ERROR_DEVICE_MISMATCH);
-  CHECK(gpt_region_begin(timer, "x", &region) == GPT_ERROR_DEVICE_MISMATCH);
+  context.fail(Call::place, GPT_ERROR_INVALID_ARGUMENT);
+  CHECK(gpt_region_begin(timer, "x", &region) == GPT_ERROR_INVALID_ARGUMENT);
   time("y", 1);
   CHECK(Report::of(timer).counts() == "y=1");
 }
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(ScriptedRegions, "a report's wait ends at its timeout, or when 
   CHECK(Report::of(timer).counts() == "x=1");
 }
 
-TEST_CASE("names and depth past their limits are refused, and the timer goes on") {
+TEST_CASE("a name past its limit is refused, and the timer goes on") {
   const Timer timer("cpu");
   gpt_region region{};
   std::string name(GPT_MAX_NAME_BYTES, 'n');
@@ -96,11 +96,40 @@ TEST_CASE("names and depth past their limits are refused, and the timer goes on"
   REQUIRE_ERROR(gpt_region_begin(timer, (name += 'n').c_str(), &region), GPT_ERROR_LIMIT,
                 "shorten");
   REQUIRE_ERROR(gpt_region_begin(timer, nullptr, &region), GPT_ERROR_INVALID_ARGUMENT, "name");
-  std::vector<gpt_region> open(GPT_MAX_DEPTH);
-  for (gpt_region& level : open) level = begin(timer, "level");
-  REQUIRE_ERROR(gpt_region_begin(timer, "level", &region), GPT_ERROR_LIMIT, "has its end");
-  for (const gpt_region level : open) REQUIRE_OK(gpt_region_end(level));
-  CHECK(Report::parse(Report::of(timer).text(GPT_FORMAT_JSON)).info().rows == GPT_MAX_DEPTH + 1);
+  CHECK(Report::of(timer).info().rows == 1);
+}
+
+TEST_CASE("regions that are too deep, or too many to be open, are dropped and counted") {
+  const Timer timer("cpu");
+  std::vector<gpt_region> open(GPT_MAX_OPEN_REGIONS + 5);
+  bool fine = true;
+  for (gpt_region& level : open) fine &= gpt_region_begin(timer, "level", &level) == GPT_OK;
+  for (; !open.empty(); open.pop_back()) fine &= gpt_region_end(open.back()) == GPT_OK;
+  REQUIRE(fine);
+  const Report report = Report::parse(Report::of(timer).text(GPT_FORMAT_JSON));
+  CHECK(report.info().rows == GPT_MAX_DEPTH + 1);
+  CHECK(report.info().dropped_by[GPT_DROP_NESTING] == GPT_MAX_OPEN_REGIONS + 5 - GPT_MAX_DEPTH);
+}
+
+TEST_CASE_METHOD(ScriptedRegions, "a timer that is off fails for no name, work or parent") {
+  REQUIRE_OK(gpt_timer_set_enabled(timer, 0));
+  const gpt_region_options options{sizeof options, 0, &context, {7}, 3, -1, 0};
+  gpt_region region{1};
+  REQUIRE_OK(gpt_region_begin(timer, nullptr, &region));
+  REQUIRE_OK(gpt_region_begin_on(timer, "", &context, &region));
+  REQUIRE_OK(gpt_region_begin_with(timer, "x", 1, &options, &region));
+  REQUIRE_OK(gpt_region_add_work(region, -1, 0));
+  CHECK(region.id == 0);
+}
+
+TEST_CASE_METHOD(ScriptedRegions, "a row that is all at the marks' own cost gets a hint") {
+  for (int round = 0; round < 8; ++round) {
+    time("elsewhere", 800);
+    time("mostly empty", round == 0 ? 5 * ms : 800);
+    time("busy", 5 * ms);
+  }
+  CHECK_THAT(Report::parse(Report::of(timer).text(GPT_FORMAT_JSON)).text(GPT_FORMAT_TABLE),
+             ContainsSubstring("no work was seen in elsewhere; it may be on another stream"));
 }
 
 TEST_CASE("paths past the limit are counted in one row, and known ones are still measured") {

@@ -1,3 +1,4 @@
+// These run alone, since the child of a process that has started the driver cannot use it.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -8,38 +9,72 @@
 
 using namespace test;
 
-// It runs alone, since the child of a process that has started the driver cannot use it.
-TEST_CASE("a trace counts the regions that a hung device still holds at exit", "[.exit]") {
-  const std::string path =
-      std::filesystem::temp_directory_path() / ("hung" + std::to_string(getpid()) + ".json");
+namespace {
+
+// Runs `program` on a scripted device in a child, which then exits, and gives the report in the
+// file that `variable` names.
+Report left_by(const char* variable, void (*program)(scripted::Stream&, gpt_timer)) {
+  const auto folder = std::filesystem::temp_directory_path() / ("exit" + std::to_string(getpid()));
+  std::filesystem::create_directory(folder);
   const std::string failure = in_child([&]() -> std::string {
+    setenv(variable, (folder / "file.json").c_str(), 1);
     scripted::Context context;
     scripted::Stream stream(context);
-    static scripted::Stream* held = &stream;
-    static gpt_timer timer{};
-    // It runs after the trace's handler, and the trace must not have cost it the region.
-    const auto report_at_exit = [] {
-      held->release();
-      gpt_report report{};
-      gpt_report_row row{};
-      row.size = sizeof row;
-      if (gpt_timer_report(timer, nullptr, &report) != GPT_OK ||
-          gpt_report_get_row(report, 0, &row) != GPT_OK || row.count != 2) {
-        _exit(1);
-      }
-    };
-    if (gpt_timer_create("scripted", &stream, &timer) != GPT_OK ||
-        std::atexit(report_at_exit) != 0 || gpt_trace_start(path.c_str()) != GPT_OK ||
-        !empty_region(timer, "kernel")) {
-      return gpt_last_error();
-    }
-    stream.hold();
-    empty_region(timer, "kernel");
+    gpt_timer timer{};
+    if (gpt_timer_create("scripted", &stream, &timer) != GPT_OK) return gpt_last_error();
+    program(stream, timer);
     std::exit(0);
   });
   REQUIRE_THAT(failure, Catch::Matchers::Equals(""));
-  const Report report = Report::load(path);
-  std::filesystem::remove(path);
+  gpt_report report{};
+  REQUIRE_OK(gpt_report_load(std::filesystem::directory_iterator(folder)->path().c_str(), nullptr,
+                             nullptr, &report));
+  std::filesystem::remove_all(folder);
+  return Report(report);
+}
+
+}  // namespace
+
+TEST_CASE("a trace counts the regions that a hung device still holds at exit", "[.exit]") {
+  const Report report = left_by("GPUTIMER_TRACE", [](scripted::Stream& stream, gpt_timer timer) {
+    empty_region(timer, "kernel");
+    stream.hold();
+    empty_region(timer, "kernel");
+  });
   CHECK(report.row({"kernel"}).count == 1);
   CHECK(report.row({"kernel"}).dropped_by[GPT_DROP_UNFINISHED] == 1);
+  CHECK(report.info().fault == std::string());
+}
+
+TEST_CASE("a driver that never returns does not keep the process from ending", "[.exit]") {
+  const Report report = left_by("GPUTIMER_REPORT", [](scripted::Stream& stream, gpt_timer timer) {
+    empty_region(timer, "kernel");
+    stream.hold();
+    empty_region(timer, "kernel");
+    stream.context.hang_once(scripted::Call::poll);
+  });
+  CHECK(report.row({"kernel"}).count == 1);
+  CHECK(report.info().pending == 1);
+}
+
+TEST_CASE("an exit handler that was registered first gets the finished work", "[.exit]") {
+  const std::string failure = in_child([]() -> std::string {
+    std::atexit([] {
+      gpt_report report{};
+      gpt_report_row row{};
+      row.size = sizeof row;
+      gpt_process_report(nullptr, &report);
+      gpt_report_get_row(report, 0, &row);
+      _exit(row.count == 5 ? 0 : 1);
+    });
+    scripted::Context context;
+    scripted::Stream stream(context);
+    gpt_timer timer{};
+    if (gpt_timer_create("scripted", &stream, &timer) != GPT_OK) return gpt_last_error();
+    stream.hold();
+    for (int round = 0; round < 5; ++round) empty_region(timer, "kernel");
+    stream.release();
+    std::exit(2);
+  });
+  CHECK_THAT(failure, Catch::Matchers::Equals(""));
 }

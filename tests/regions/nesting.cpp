@@ -9,18 +9,6 @@
 
 using namespace test;
 
-namespace {
-
-gpt_region begin_with(gpt_timer timer, const char* name, gpt_region parent, uint64_t task,
-                      uint64_t flags = 0) {
-  const gpt_region_options options{sizeof options, flags, nullptr, parent, task, 0, 0};
-  gpt_region region{};
-  gpt_region_begin_with(timer, name, std::strlen(name), &options, &region);
-  return region;
-}
-
-}  // namespace
-
 TEST_CASE("a reused buffer gives each name its own path") {
   const Timer timer("cpu");
   char buffer[64];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tests/regions/fixture.hpp"
+#include "tests/support/region_model.hpp"
 
 using namespace test;
 
@@ -13,26 +14,24 @@ namespace {
 // Opens, laps and ends regions at random, and keeps the counts that a report should show.
 class Tasks {
  public:
-  Tasks(gpt_timer timer, size_t count) : timer_(timer), stacks_(count) {}
+  Tasks(gpt_timer timer, size_t count) : timer_(timer), tasks_(count) {}
 
   void play(int moves) {
     for (size_t task = 0; moves > 0; --moves) {
-      if (random_() % 4 == 0) task = random_() % stacks_.size();
-      Stack& stack = stacks_[task];
+      if (random_() % 4 == 0) task = random_() % tasks_.size();
+      const size_t open = tasks_[task].open.size();
       const unsigned roll = random_() % 8;
-      if (stack.empty() || (roll < 3 && stack.size() < 4)) {
+      if (open == 0 || (roll < 3 && open < 4)) {
         begin(task);
-      } else if (roll == 3) {
-        lap(stack[random_() % stack.size()]);
       } else {
-        end(stack, roll == 4 ? random_() % stack.size() : stack.size() - 1);
+        end(tasks_[task], roll == 3 || roll == 4 ? random_() % open : open - 1, roll == 3);
       }
     }
   }
 
   void end_all() {
-    for (Stack& stack : stacks_) {
-      while (!stack.empty()) end(stack, 0);
+    for (Task& task : tasks_) {
+      while (!task.open.empty()) end(task, 0, false);
     }
   }
 
@@ -40,36 +39,44 @@ class Tasks {
   int failures = 0;
 
  private:
-  struct Open {
-    gpt_region handle;
-    std::string path;
+  struct Task {
+    ModelStack stack;
+    std::vector<ModelRegion::Ref> open;
   };
-  using Stack = std::vector<Open>;
 
-  char any_name() { return static_cast<char>('a' + random_() % 2); }
-
-  void begin(size_t task) {
-    Stack& stack = stacks_[task];
-    const gpt_region_options options{sizeof options, 0, nullptr, {}, task + 1, 0, 0};
-    Open open{{}, (stack.empty() ? "" : stack.back().path) + any_name()};
-    failures += gpt_region_begin_with(timer_, &open.path.back(), 1, &options, &open.handle) != 0;
-    stack.push_back(open);
+  ModelRegion::Ref any_region() {
+    auto region = std::make_shared<ModelRegion>();
+    region->name = random_() % 2 == 0 ? "a" : "b";
+    return region;
   }
 
-  void lap(Open& open) {
-    ++counts[open.path];
-    open.path.back() = any_name();
-    failures += gpt_region_lap_n(open.handle, &open.path.back(), 1, &open.handle) != 0;
+  void begin(size_t number) {
+    Task& task = tasks_[number];
+    const gpt_region_options options{sizeof options, 0, nullptr, {}, number + 1, 0, 0};
+    const ModelRegion::Ref region = any_region();
+    region->parent = task.stack.innermost();
+    gpt_region current{};
+    failures += gpt_region_current(timer_, number + 1, &current) != 0;
+    failures += current.id != (region->parent ? region->parent->handle.id : 0);
+    failures +=
+        gpt_region_begin_with(timer_, region->name.data(), 1, &options, &region->handle) != 0;
+    task.stack.regions.push_back(region);
+    task.open.push_back(region);
   }
 
-  void end(Stack& stack, size_t place) {
-    ++counts[stack[place].path];
-    failures += gpt_region_end(stack[place].handle) != 0;
-    stack.erase(stack.begin() + static_cast<ptrdiff_t>(place));
+  void end(Task& task, size_t place, bool laps) {
+    const ModelRegion::Ref region = task.open[place];
+    const ModelRegion::Ref next = laps ? any_region() : nullptr;
+    ++counts[region->path()];
+    failures += (laps ? gpt_region_lap(region->handle, next->name.c_str(), &next->handle)
+                      : gpt_region_end(region->handle)) != 0;
+    task.stack.end(region, next);
+    task.open[place] = next;
+    std::erase(task.open, nullptr);
   }
 
   gpt_timer timer_;
-  std::vector<Stack> stacks_;
+  std::vector<Task> tasks_;
   std::mt19937 random_{7};
 };
 
@@ -78,7 +85,7 @@ std::map<std::string, uint64_t> counts_in(const Report& report) {
   std::vector<std::string> paths;
   for (size_t index = 0, rows = report.info().rows; index < rows; ++index) {
     const gpt_report_row row = report.row_at(index);
-    paths.push_back((row.parent < 0 ? "" : paths[row.parent]) + row.name);
+    paths.push_back((row.parent < 0 ? "" : paths[row.parent] + "/") + row.name);
     counts[paths.back()] = row.count;
   }
   return counts;

@@ -24,6 +24,10 @@ struct Gate : backend::Gate {
 Result enter(Context& context, Call call) {
   Context::Tally& tally = context.tally(call);
   ++tally.calls;
+  if (tally.hangs_next && tally.hangs_next.exchange(false)) {
+    tally.is_hanging = true;
+    while (tally.is_hanging) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   if (tally.failures_left <= 0 || tally.failures_left-- <= 0) return ok;
   return {tally.status, "the script says so; change the script"};
 }

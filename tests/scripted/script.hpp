@@ -71,7 +71,14 @@ struct Context {
   }
   int64_t calls(Call call) { return tally(call).calls; }
 
+  // Makes the next such call hang until it is let go.
+  void hang_once(Call call) { tally(call).hangs_next = true; }
+  bool is_hanging(Call call) { return tally(call).is_hanging; }
+  void let_go(Call call) { tally(call).is_hanging = false; }
+
   struct Tally {
+    std::atomic<bool> hangs_next{false};
+    std::atomic<bool> is_hanging{false};
     std::atomic<int64_t> calls{0};
     std::atomic<gpt_status> status{GPT_OK};
     std::atomic<int> failures_left{0};

@@ -76,17 +76,21 @@ const GPT_REGION_ON_STREAM = Int32(1)
 const GPT_REGION_AT_TOP = Int32(2)
 const GPT_REPORT_NO_WAIT = Int32(1)
 const GPT_REPORT_RESET = Int32(2)
+const GPT_MERGE_ANY_JOB = Int32(1)
 const GPT_DROP_BACKLOG = Int32(0)
 const GPT_DROP_CAPTURE = Int32(1)
 const GPT_DROP_REVERSED = Int32(2)
 const GPT_DROP_FAULT = Int32(3)
 const GPT_DROP_UNFINISHED = Int32(4)
 const GPT_DROP_PATHS = Int32(5)
+const GPT_DROP_NESTING = Int32(6)
 const GPT_DROP_REASONS = Int32(8)
+const GPT_FORMAT_BY_NAME = Int32(-1)
 const GPT_FORMAT_TABLE = Int32(0)
 const GPT_FORMAT_JSON = Int32(1)
 const GPT_FORMAT_CSV = Int32(2)
 const GPT_FORMAT_HTML = Int32(3)
+const GPT_MAX_TRACE_BUFFER = Int32(67108864)
 const GPT_ALIGNED_BY_HOST = Int32(0)
 const GPT_ALIGNED_BY_BARRIER = Int32(1)
 const GPT_ALIGNED_BY_WALL_CLOCK = Int32(2)
@@ -256,6 +260,7 @@ struct gpt_report_info
     is_step::Int32
     step::Int64
     steps_dropped::UInt64
+    open_names::Ptr{Cchar}
 end
 
 struct gpt_report_row
@@ -360,6 +365,7 @@ end
 @declare gpt_region_lap(region::gpt_region, name::Cstring, out::Ptr{gpt_region})::gpt_status
 @declare gpt_region_lap_n(region::gpt_region, name::Ptr{Cchar}, length::Csize_t, out::Ptr{gpt_region})::gpt_status
 @declare gpt_region_add_work(region::gpt_region, bytes::Float64, flops::Float64)::gpt_status
+@declare gpt_region_current(timer::gpt_timer, task::UInt64, out::Ptr{gpt_region})::gpt_status
 @declare gpt_timer_set_enabled(timer::gpt_timer, enabled::Int32)::gpt_status
 @declare gpt_timer_get_enabled(timer::gpt_timer, enabled::Ptr{Int32})::gpt_status
 @declare gpt_step_begin(timer::gpt_timer, number::Int64)::gpt_status
@@ -368,6 +374,9 @@ end
 @declare gpt_process_report(options::Ptr{gpt_report_options}, out::Ptr{gpt_report})::gpt_status
 @declare gpt_step_collect(timer::gpt_timer, out::Ptr{gpt_report})::gpt_status
 @declare gpt_report_merge(reports::Ptr{gpt_report}, count::Csize_t, out::Ptr{gpt_report})::gpt_status
+@declare gpt_report_merge_with(reports::Ptr{gpt_report}, count::Csize_t, flags::UInt64, out::Ptr{gpt_report})::gpt_status
+@declare gpt_set_rank(rank::Int32, size::Int32)::gpt_status
+@declare gpt_flush()::gpt_status
 @declare gpt_report_destroy(report::gpt_report)::gpt_status
 @declare gpt_drop_name(reason::Int32)::Ptr{Cchar}
 @declare gpt_report_get_info(report::gpt_report, info::Ptr{gpt_report_info})::gpt_status
@@ -382,4 +391,5 @@ end
 @declare gpt_trace_stop(progress::gpt_progress, context::Ptr{Cvoid})::gpt_status
 @declare gpt_trace_sync(before_ns::Int64, after_ns::Int64)::gpt_status
 @declare gpt_trace_merge(paths::Ptr{Ptr{Cchar}}, count::Csize_t, output::Cstring, progress::gpt_progress, context::Ptr{Cvoid}, alignment::Ptr{gpt_trace_alignment})::gpt_status
+@declare gpt_trace_merge_with(paths::Ptr{Ptr{Cchar}}, count::Csize_t, output::Cstring, flags::UInt64, progress::gpt_progress, context::Ptr{Cvoid}, alignment::Ptr{gpt_trace_alignment})::gpt_status
 @declare gpt_vulkan_discard(timer::gpt_timer, command_buffer::Ptr{Cvoid})::gpt_status

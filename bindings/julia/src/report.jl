@@ -51,11 +51,20 @@ function Base.parse(::Type{Report}, json::AbstractString)
     return Report(output(read, C.gpt_report))
 end
 
-"Joins the reports of several ranks."
-function Base.merge(first::Report, others::Report...)
+"Gives this process's rank and its job's size, in place of the launcher's environment."
+set_rank(rank::Integer, size::Integer = 0) = (succeeded(C.gpt_set_rank(rank, size)); nothing)
+
+"Brings the trace and the file of `GPUTIMER_REPORT` up to date, as before an abort."
+flush_outputs() = (succeeded(C.gpt_flush()); nothing)
+
+merge_flags(any_job::Bool) = UInt64(any_job ? C.GPT_MERGE_ANY_JOB : 0)
+
+"Joins the reports of several ranks. Files of different jobs are refused, unless `any_job` is set."
+function Base.merge(first::Report, others::Report...; any_job::Bool = false)
     reports = [first, others...]
     handles = map(handle_of, reports)
-    join(out) = GC.@preserve reports C.gpt_report_merge(handles, length(handles), out)
+    flags = merge_flags(any_job)
+    join(out) = GC.@preserve reports C.gpt_report_merge_with(handles, length(handles), flags, out)
     return Report(output(join, C.gpt_report))
 end
 

@@ -28,16 +28,21 @@ function sync_trace(barrier)
 end
 
 """
-    GPUTimer.merge_traces(paths, merged)
+    GPUTimer.merge_traces(paths, merged; any_job = false)
 
 Joins traces into one timeline. Gives a `gpt_trace_alignment` as a named tuple.
 """
-function merge_traces(paths::AbstractVector{<:AbstractString}, merged::AbstractString)
+function merge_traces(
+    paths::AbstractVector{<:AbstractString},
+    merged::AbstractString;
+    any_job::Bool = false,
+)
+    flags = merge_flags(any_job)
     texts = String.(paths)
     pointers = [Ptr{Cchar}(Base.unsafe_convert(Cstring, text)) for text in texts]
     alignment = GC.@preserve texts output(C.gpt_trace_alignment) do out
         with_progress() do progress, context
-            C.gpt_trace_merge(pointers, length(pointers), merged, progress, context, out)
+            C.gpt_trace_merge_with(pointers, length(paths), merged, flags, progress, context, out)
         end
     end
     return named_tuple(alignment)

@@ -15,18 +15,21 @@ typedef struct {
 } gpt_region;
 
 enum {
-  /* Past these three, a begin gives GPT_ERROR_LIMIT. */
+  /* Past this, a begin gives GPT_ERROR_LIMIT. */
   GPT_MAX_NAME_BYTES = 4096,
-  GPT_MAX_DEPTH = 1024,
-  GPT_MAX_OPEN_REGIONS = 262144, /* per timer and thread */
   /* Past these, regions or steps are dropped, and the report counts them. */
-  GPT_MAX_PATHS = 262144,    /* per timer */
-  GPT_MAX_BACKLOG = 65536,   /* ended regions that the device has yet to reach, per thread */
-  GPT_MAX_STEP_ROWS = 262144 /* steps not yet collected, plus the paths in each */
+  GPT_MAX_DEPTH = 1024,
+  GPT_MAX_OPEN_REGIONS = 262144, /* per timer and thread; a begin then gives the null region */
+  GPT_MAX_PATHS = 262144,        /* per timer */
+  GPT_MAX_BACKLOG = 65536,       /* ended regions that the device has yet to reach, per thread */
+  GPT_MAX_STEP_ROWS = 262144     /* steps not yet collected, plus the paths in each */
 };
 
 /* Opens a region on the timer's stream, under the innermost open region of the same timer and
  * thread. The name is copied, and may be any text but "". Never waits.
+ *
+ * If the parent ends first, the region was not its child. It is counted beside that parent, and
+ * later regions nest under it only if they name it.
  *
  * A region that cannot be measured (a graph capture, a full backlog, a device fault) still opens
  * and ends with GPT_OK, and the report counts it. */
@@ -81,7 +84,12 @@ GPT_API gpt_status gpt_region_lap_n(gpt_region region, const char* name, size_t 
 /* Adds to the bytes moved and the operations done in an open region, for the report's rates. */
 GPT_API gpt_status gpt_region_add_work(gpt_region region, double bytes, double flops);
 
+/* The region that a begin would nest under: the innermost open one of this thread, or of `task` if
+ * that is not 0. With none, it is the null region. Its opener still ends it. */
+GPT_API gpt_status gpt_region_current(gpt_timer timer, uint64_t task, gpt_region* out);
+
 /* Switches the timer's regions on or off; open ones end as usual, and points always work.
+ * While it is off, a begin looks at no name, stream, parent or work, and cannot fail for them.
  * With GPUTIMER_REGIONS=off in the environment, every timer stays off. */
 GPT_API gpt_status gpt_timer_set_enabled(gpt_timer timer, int32_t enabled);
 GPT_API gpt_status gpt_timer_get_enabled(gpt_timer timer, int32_t* enabled);

@@ -45,20 +45,37 @@ GPT_API gpt_status gpt_process_report(const gpt_report_options* options, gpt_rep
 GPT_API gpt_status gpt_step_collect(gpt_timer timer, gpt_report* out);
 
 /* Joins the reports of several ranks. Paths are matched by name and backend, so "cuda:0" and
- * "cuda:1" meet as "cuda". Unless each report has a rank of its own, positions serve as ranks. */
+ * "cuda:1" meet as "cuda". Unless each report has a rank of its own, positions serve as ranks.
+ * Reports from gpt_report_load are refused if they hold the same measurements, or are from
+ * different jobs. */
 GPT_API gpt_status gpt_report_merge(const gpt_report* reports, size_t count, gpt_report* out);
+
+/* Bits of a merge's `flags`. */
+enum { GPT_MERGE_ANY_JOB = 1 /* accept files of different jobs */ };
+
+GPT_API gpt_status gpt_report_merge_with(const gpt_report* reports, size_t count, uint64_t flags,
+                                         gpt_report* out);
+
+/* Gives this process's rank and the size of its job, in place of the launcher's environment.
+ * `size` may be 0 for unknown. Later reports and file names use them, as does a running trace. */
+GPT_API gpt_status gpt_set_rank(int32_t rank, int32_t size);
+
+/* Brings the trace and the file of GPUTIMER_REPORT up to date, as the end of the process would.
+ * Call it before _exit, exec or MPI_Abort. It waits at most 2 s for the device. */
+GPT_API gpt_status gpt_flush(void);
 
 /* Null succeeds. */
 GPT_API gpt_status gpt_report_destroy(gpt_report report);
 
 /* Why a region was not measured: an index into `dropped_by`. */
 enum {
-  GPT_DROP_BACKLOG = 0,    /* the device was GPT_MAX_BACKLOG regions behind */
-  GPT_DROP_CAPTURE = 1,    /* its stream was being captured into a graph */
-  GPT_DROP_REVERSED = 2,   /* the device stamped its end before its start */
-  GPT_DROP_FAULT = 3,      /* the device or its driver failed, or memory ran out */
+  GPT_DROP_BACKLOG = 0,  /* the device was GPT_MAX_BACKLOG regions behind, or a trace's disk was */
+  GPT_DROP_CAPTURE = 1,  /* its stream was being captured into a graph */
+  GPT_DROP_REVERSED = 2, /* the device stamped its end before its start */
+  GPT_DROP_FAULT = 3,    /* the device or its driver failed, or memory ran out */
   GPT_DROP_UNFINISHED = 4, /* abandoned, never submitted, or open when its timer was destroyed */
   GPT_DROP_PATHS = 5,      /* the timer already had GPT_MAX_PATHS paths */
+  GPT_DROP_NESTING = 6,    /* it was past GPT_MAX_DEPTH or GPT_MAX_OPEN_REGIONS */
   GPT_DROP_REASONS = 8     /* the length of `dropped_by` */
 };
 
@@ -74,11 +91,12 @@ typedef struct {
   uint64_t dropped_by[GPT_DROP_REASONS];
   const char* fault;      /* the message of the latest fault, or "" */
   const char* host;       /* "" in a merged report */
-  int32_t rank;           /* from the launcher's environment; -1 if unknown, or merged */
+  int32_t rank;           /* from the launcher, or gpt_set_rank; -1 if unknown, or merged */
   int32_t ranks;          /* how many reports were merged into this one; 0 if it is not merged */
   int32_t is_step;        /* 1 for a report from gpt_step_collect */
   int64_t step;           /* its number */
   uint64_t steps_dropped; /* steps lost just before it, because they were not collected */
+  const char* open_names; /* the innermost open regions, such as "step/solve, load"; or "" */
 } gpt_report_info;
 
 GPT_API gpt_status gpt_report_get_info(gpt_report report, gpt_report_info* info);
@@ -92,7 +110,7 @@ typedef struct {
   int32_t depth;      /* 0 at the top */
   uint64_t count;
   int64_t total_ns;
-  int64_t self_ns; /* the total less the children's; 0 if they overlap and add up to more */
+  int64_t self_ns; /* the total less the time in which its children ran */
   int64_t min_ns;
   int64_t max_ns;
   double mean_ns;
@@ -129,8 +147,9 @@ GPT_API gpt_status gpt_report_percentile(gpt_report report, size_t index, double
 
 typedef int32_t gpt_format;
 enum {
-  GPT_FORMAT_TABLE = 0, /* an aligned tree, for a terminal or a log */
-  GPT_FORMAT_JSON = 1,  /* everything; the one format that can be read back */
+  GPT_FORMAT_BY_NAME = -1, /* for gpt_report_save: as the path ends in .txt, .json, .csv or .html */
+  GPT_FORMAT_TABLE = 0,    /* an aligned tree, for a terminal or a log */
+  GPT_FORMAT_JSON = 1,     /* everything; the one format that can be read back */
   GPT_FORMAT_CSV = 2,
   GPT_FORMAT_HTML = 3
 };
@@ -139,14 +158,18 @@ enum {
 GPT_API gpt_status gpt_report_format(gpt_report report, gpt_format format, const char** text,
                                      size_t* length);
 
-/* Writes that text to a file, and leaves an older file whole if that fails. Paths are UTF-8, and
- * "{rank}", "{pid}" and "{host}" in them are filled in. A recorded trace is never replaced. */
+/* Writes that text to a file. Every file follows one rule, which docs/files.md has in full:
+ * - Paths are UTF-8. "{rank}", "{pid}", "{host}" and a leading "~" are filled in.
+ * - A name that ends in ".gz" is compressed.
+ * - An older file stays whole if writing fails, and one of another kind is never replaced.
+ * - No file of another process of the same job is lost. */
 GPT_API gpt_status gpt_report_save(gpt_report report, gpt_format format, const char* path);
 
 /* Reads GPT_FORMAT_JSON, as gathered from other ranks. Damaged text gives GPT_ERROR_IO. */
 GPT_API gpt_status gpt_report_parse(const char* json, size_t length, gpt_report* out);
 
-/* Reads a saved JSON report, or summarizes a trace. `progress` may be NULL. */
+/* Reads a saved JSON report, or summarizes a trace. Either may be in gzip. `progress` may be NULL.
+ */
 GPT_API gpt_status gpt_report_load(const char* path, gpt_progress progress, void* context,
                                    gpt_report* out);
 

@@ -52,7 +52,7 @@ class ReportInfo : public gpt_report_info {
  public:
   explicit ReportInfo(gpt_report report) : gpt_report_info(detail::sized<gpt_report_info>()) {
     detail::must(gpt_report_get_info(report, this));
-    strings_ = detail::copy_strings(fault, host);
+    strings_ = detail::copy_strings(fault, host, open_names);
   }
 
  private:
@@ -78,11 +78,11 @@ class Report : public detail::Owner<gpt_report> {
     return loaded;
   }
 
-  // Joins the reports of several ranks.
-  [[nodiscard]] static Report merge(const std::vector<Report>& reports) {
+  // Joins the reports of several ranks. `flags` may be GPT_MERGE_ANY_JOB.
+  [[nodiscard]] static Report merge(const std::vector<Report>& reports, uint64_t flags = 0) {
     const std::vector<gpt_report> handles(reports.begin(), reports.end());
     Report merged;
-    detail::must(gpt_report_merge(handles.data(), handles.size(), &merged.handle_));
+    detail::must(gpt_report_merge_with(handles.data(), handles.size(), flags, &merged.handle_));
     return merged;
   }
 
@@ -175,6 +175,12 @@ inline gpt_report_options to_c(const ReportOptions& options) noexcept {
   detail::must(gpt_process_report(&raw, &handle));
   return Report(handle);
 }
+
+// Gives this process's rank and its job's size, in place of the launcher's environment.
+inline void set_rank(int32_t rank, int32_t size = 0) { detail::must(gpt_set_rank(rank, size)); }
+
+// Brings the trace and the file of GPUTIMER_REPORT up to date, as before _exit.
+inline void flush() { detail::must(gpt_flush()); }
 
 }  // namespace gputimer
 

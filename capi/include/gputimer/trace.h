@@ -8,10 +8,14 @@
 extern "C" {
 #endif
 
+/* The bytes of memory for regions that have yet to be written. Once it is full, regions are left
+ * out of the trace and counted there; reports still have them. */
+enum { GPT_MAX_TRACE_BUFFER = 67108864 };
+
 /* Streams the regions that begin from now on, of every timer, to a file in the Chrome trace format.
- * "{rank}", "{pid}" and "{host}" in the path are filled in. A process has one trace at a time; this
- * call takes over from one that GPUTIMER_TRACE started. The file is whole at all times, so a
- * program that exits or is killed need not stop it. */
+ * The path is as for gpt_report_save. A process has one trace at a time; this call takes over from
+ * one that GPUTIMER_TRACE started. A program that exits need not stop it, and one that is killed
+ * loses at most the last 0.1 s, and the device times that had not been read. */
 GPT_API gpt_status gpt_trace_start(const char* path);
 
 /* Waits for the regions that have ended, and closes the file. If any write failed, this gives
@@ -41,10 +45,16 @@ typedef struct {
   char summary[256];  /* the same as a sentence */
 } gpt_trace_alignment;
 
-/* Joins traces into one timeline at `output`. `progress` and `alignment` may be NULL. */
+/* Joins traces into one timeline at `output`. `progress` and `alignment` may be NULL.
+ * A trace that is given twice is refused, as are those of different jobs. */
 GPT_API gpt_status gpt_trace_merge(const char* const* paths, size_t count, const char* output,
                                    gpt_progress progress, void* context,
                                    gpt_trace_alignment* alignment);
+
+/* The same with GPT_MERGE_* bits. */
+GPT_API gpt_status gpt_trace_merge_with(const char* const* paths, size_t count, const char* output,
+                                        uint64_t flags, gpt_progress progress, void* context,
+                                        gpt_trace_alignment* alignment);
 
 #ifdef __cplusplus
 }

@@ -40,9 +40,9 @@ class [[nodiscard]] Trace {
     detail::must(gpt_trace_sync(before_ns, gpt_now_ns()));
   }
 
-  // Joins traces into one timeline.
+  // Joins traces into one timeline. `flags` may be GPT_MERGE_ANY_JOB.
   static gpt_trace_alignment merge(const std::vector<std::filesystem::path>& paths,
-                                   const std::filesystem::path& output) {
+                                   const std::filesystem::path& output, uint64_t flags = 0) {
     std::vector<std::string> texts(paths.size());
     std::vector<const char*> pointers(paths.size());
     for (size_t index = 0; index < paths.size(); ++index) {
@@ -50,8 +50,9 @@ class [[nodiscard]] Trace {
       pointers[index] = texts[index].c_str();
     }
     auto alignment = detail::sized<gpt_trace_alignment>();
-    detail::must(gpt_trace_merge(pointers.data(), pointers.size(), detail::utf8(output).c_str(),
-                                 nullptr, nullptr, &alignment));
+    detail::must(gpt_trace_merge_with(pointers.data(), pointers.size(),
+                                      detail::utf8(output).c_str(), flags, nullptr, nullptr,
+                                      &alignment));
     return alignment;
   }
 

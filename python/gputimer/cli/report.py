@@ -9,6 +9,7 @@ from gputimer._progress import progress_bar
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="a JSON report, or a trace")
+    parser.add_argument("--any-job", action="store_true", help="accept files of different jobs")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help="print a JSON report")
     formats.add_argument("--csv", action="store_true", help="print CSV")
@@ -23,7 +24,7 @@ def run(given: argparse.Namespace) -> int:
 
         for path in given.files:
             reports.append(gputimer.Report.load(path, show_all))
-    report = reports[0] if len(reports) == 1 else gputimer.merge(reports)
+    report = reports[0] if len(reports) == 1 else gputimer.merge(reports, any_job=given.any_job)
     ranks = [part.rank for part in reports if not part.ranks]
     if len(reports) > 1 and (None in ranks or len(set(ranks)) < len(ranks)):
         print(

@@ -78,17 +78,21 @@ pub const GPT_REGION_ON_STREAM: i32 = 1;
 pub const GPT_REGION_AT_TOP: i32 = 2;
 pub const GPT_REPORT_NO_WAIT: i32 = 1;
 pub const GPT_REPORT_RESET: i32 = 2;
+pub const GPT_MERGE_ANY_JOB: i32 = 1;
 pub const GPT_DROP_BACKLOG: i32 = 0;
 pub const GPT_DROP_CAPTURE: i32 = 1;
 pub const GPT_DROP_REVERSED: i32 = 2;
 pub const GPT_DROP_FAULT: i32 = 3;
 pub const GPT_DROP_UNFINISHED: i32 = 4;
 pub const GPT_DROP_PATHS: i32 = 5;
+pub const GPT_DROP_NESTING: i32 = 6;
 pub const GPT_DROP_REASONS: i32 = 8;
+pub const GPT_FORMAT_BY_NAME: i32 = -1;
 pub const GPT_FORMAT_TABLE: i32 = 0;
 pub const GPT_FORMAT_JSON: i32 = 1;
 pub const GPT_FORMAT_CSV: i32 = 2;
 pub const GPT_FORMAT_HTML: i32 = 3;
+pub const GPT_MAX_TRACE_BUFFER: i32 = 67108864;
 pub const GPT_ALIGNED_BY_HOST: i32 = 0;
 pub const GPT_ALIGNED_BY_BARRIER: i32 = 1;
 pub const GPT_ALIGNED_BY_WALL_CLOCK: i32 = 2;
@@ -288,6 +292,7 @@ pub struct gpt_report_info {
     pub is_step: i32,
     pub step: i64,
     pub steps_dropped: u64,
+    pub open_names: *const c_char,
 }
 
 #[repr(C)]
@@ -401,6 +406,7 @@ extern "C" {
     pub fn gpt_region_lap(region: gpt_region, name: *const c_char, out: *mut gpt_region) -> gpt_status;
     pub fn gpt_region_lap_n(region: gpt_region, name: *const c_char, length: usize, out: *mut gpt_region) -> gpt_status;
     pub fn gpt_region_add_work(region: gpt_region, bytes: f64, flops: f64) -> gpt_status;
+    pub fn gpt_region_current(timer: gpt_timer, task: u64, out: *mut gpt_region) -> gpt_status;
     pub fn gpt_timer_set_enabled(timer: gpt_timer, enabled: i32) -> gpt_status;
     pub fn gpt_timer_get_enabled(timer: gpt_timer, enabled: *mut i32) -> gpt_status;
     pub fn gpt_step_begin(timer: gpt_timer, number: i64) -> gpt_status;
@@ -409,6 +415,9 @@ extern "C" {
     pub fn gpt_process_report(options: *const gpt_report_options, out: *mut gpt_report) -> gpt_status;
     pub fn gpt_step_collect(timer: gpt_timer, out: *mut gpt_report) -> gpt_status;
     pub fn gpt_report_merge(reports: *const gpt_report, count: usize, out: *mut gpt_report) -> gpt_status;
+    pub fn gpt_report_merge_with(reports: *const gpt_report, count: usize, flags: u64, out: *mut gpt_report) -> gpt_status;
+    pub fn gpt_set_rank(rank: i32, size: i32) -> gpt_status;
+    pub fn gpt_flush() -> gpt_status;
     pub fn gpt_report_destroy(report: gpt_report) -> gpt_status;
     pub fn gpt_drop_name(reason: i32) -> *const c_char;
     pub fn gpt_report_get_info(report: gpt_report, info: *mut gpt_report_info) -> gpt_status;
@@ -423,5 +432,6 @@ extern "C" {
     pub fn gpt_trace_stop(progress: gpt_progress, context: *mut c_void) -> gpt_status;
     pub fn gpt_trace_sync(before_ns: i64, after_ns: i64) -> gpt_status;
     pub fn gpt_trace_merge(paths: *const *const c_char, count: usize, output: *const c_char, progress: gpt_progress, context: *mut c_void, alignment: *mut gpt_trace_alignment) -> gpt_status;
+    pub fn gpt_trace_merge_with(paths: *const *const c_char, count: usize, output: *const c_char, flags: u64, progress: gpt_progress, context: *mut c_void, alignment: *mut gpt_trace_alignment) -> gpt_status;
     pub fn gpt_vulkan_discard(timer: gpt_timer, command_buffer: *mut c_void) -> gpt_status;
 }

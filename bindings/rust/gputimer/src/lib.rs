@@ -48,7 +48,7 @@ pub use measurement::{Flag, Layout, Measurement, Ranking, Verdict};
 pub use outcome::Outcome;
 pub use point::{now_ns, Edge, Ownership, Point, Stopwatch, Timestamp};
 pub use region::{Region, RegionOptions};
-pub use report::{Format, Report, ReportOptions};
+pub use report::{flush, set_rank, Format, Report, ReportOptions};
 pub use row::{RankSpread, ReportInfo, Row};
 pub use timer::Timer;
 pub use trace::{Alignment, Trace};

@@ -111,10 +111,20 @@ impl Report {
         })
     }
 
-    /// Joins the reports of several ranks.
+    /// Joins the reports of several ranks. Files of different jobs are refused.
     pub fn merge(reports: &[Report]) -> Result<Self> {
+        Self::merge_with(reports, 0)
+    }
+
+    /// The same for files of any jobs.
+    pub fn merge_any_job(reports: &[Report]) -> Result<Self> {
+        Self::merge_with(reports, sys::GPT_MERGE_ANY_JOB as u64)
+    }
+
+    fn merge_with(reports: &[Report], flags: u64) -> Result<Self> {
         let handles: Vec<_> = reports.iter().map(|report| report.raw).collect();
-        Self::made_by(|out| unsafe { sys::gpt_report_merge(handles.as_ptr(), handles.len(), out) })
+        let (first, count) = (handles.as_ptr(), handles.len());
+        Self::made_by(|out| unsafe { sys::gpt_report_merge_with(first, count, flags, out) })
     }
 
     /// The report as a whole, and what it leaves out.
@@ -190,4 +200,15 @@ impl Drop for Report {
     fn drop(&mut self) {
         unsafe { sys::gpt_report_destroy(self.raw) };
     }
+}
+
+/// Gives this process's rank and its job's size, or 0 for unknown, in place of the launcher's
+/// environment.
+pub fn set_rank(rank: i32, size: i32) -> Result<()> {
+    check(unsafe { sys::gpt_set_rank(rank, size) })
+}
+
+/// Brings the trace and the file of `GPUTIMER_REPORT` up to date, as before an abort.
+pub fn flush() -> Result<()> {
+    check(unsafe { sys::gpt_flush() })
 }

@@ -116,6 +116,8 @@ pub struct ReportInfo<'report> {
     pub rows: usize,
     /// Regions that had not ended.
     pub open: u64,
+    /// The innermost of them, such as `step/solve, load`.
+    pub open_names: &'report str,
     /// Regions that had ended, but that the device had not reached.
     pub pending: u64,
     /// Why regions will never be measured, as in `("capture", 3)`.
@@ -141,6 +143,7 @@ impl ReportInfo<'_> {
         Self {
             rows: raw.rows,
             open: raw.open,
+            open_names: unsafe { borrowed_text(raw.open_names) },
             pending: raw.pending,
             dropped: by_reason(&raw.dropped_by),
             fault: Some(unsafe { borrowed_text(raw.fault) }).filter(|text| !text.is_empty()),

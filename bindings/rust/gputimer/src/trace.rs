@@ -47,16 +47,36 @@ impl Trace {
         check(unsafe { sys::gpt_trace_sync(before_ns, now_ns()) })
     }
 
-    /// Joins traces into one timeline.
+    /// Joins traces into one timeline. Those of different jobs are refused.
     pub fn merge(paths: &[impl AsRef<Path>], output: impl AsRef<Path>) -> Result<Alignment> {
+        Self::merge_with(paths, output.as_ref(), 0)
+    }
+
+    /// The same for traces of any jobs.
+    pub fn merge_any_job(
+        paths: &[impl AsRef<Path>],
+        output: impl AsRef<Path>,
+    ) -> Result<Alignment> {
+        Self::merge_with(paths, output.as_ref(), sys::GPT_MERGE_ANY_JOB as u64)
+    }
+
+    fn merge_with(paths: &[impl AsRef<Path>], output: &Path, flags: u64) -> Result<Alignment> {
         let paths =
             paths.iter().map(|path| ffi::c_path(path.as_ref())).collect::<Result<Vec<_>>>()?;
         let pointers: Vec<_> = paths.iter().map(|path| path.as_ptr()).collect();
-        let output = ffi::c_path(output.as_ref())?;
+        let output = ffi::c_path(output)?;
         let mut raw = sized!(gpt_trace_alignment);
         check(unsafe {
             let (first, count) = (pointers.as_ptr(), pointers.len());
-            sys::gpt_trace_merge(first, count, output.as_ptr(), None, ptr::null_mut(), &mut raw)
+            sys::gpt_trace_merge_with(
+                first,
+                count,
+                output.as_ptr(),
+                flags,
+                None,
+                ptr::null_mut(),
+                &mut raw,
+            )
         })?;
         Ok(Alignment {
             events: raw.events,
