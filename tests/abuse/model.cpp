@@ -50,10 +50,6 @@ struct RegionModel {
   std::shared_ptr<TimerModel> timer;
   uint64_t task = 0;
 };
-std::shared_ptr<TimerModel> timer;
-std::string path;
-int64_t began_ns = 0;
-};
 
 class Player {
  public:
