@@ -2,7 +2,6 @@
 #include <vector>
 
 #include "capi/boundary.hpp"
-#include "core/device/registry.hpp"
 #include "core/points/timer.hpp"
 #include "core/regions/life_cycle.hpp"
 #include "core/regions/region_registry.hpp"

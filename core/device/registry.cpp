@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "core/device/loader.hpp"
-#include "core/points/cpu_clock.hpp"
 
 namespace gpt {
 namespace {
@@ -146,13 +145,7 @@ std::shared_ptr<Device> open_device(const std::string& backend_name,
   return device;
 }
 
-std::vector<gpt_device_info> list_devices() {
-  cpu_clock.start();
-  const gpt_timer_info clock = cpu_clock.info();
-  gpt_device_info cpu{};
-  copy_text(cpu.name, clock.device_name);
-  copy_text(cpu.runtime, clock.method);
-
+std::vector<gpt_device_info> list_devices_after(const gpt_device_info& cpu) {
   DeviceCollector collector;
   collector.add(cpu);
   for (const KnownBackend& known : known_backends()) collector.collect(known.name);

@@ -13,6 +13,6 @@ namespace gpt {
 std::shared_ptr<Device> open_device(const std::string& backend_name, const backend::Target& target);
 
 // The CPU, then each backend's devices, or one entry that says why it has none.
-std::vector<gpt_device_info> list_devices();
+std::vector<gpt_device_info> list_devices_after(const gpt_device_info& cpu);
 
 }  // namespace gpt

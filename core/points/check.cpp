@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <vector>
 
-#include "core/device/registry.hpp"
 #include "core/points/points.hpp"
 #include "core/points/timer.hpp"
 

@@ -84,6 +84,15 @@ uint64_t create_timer_on_own_stream(std::string_view device) {
   return timers.add(std::move(timer));
 }
 
+std::vector<gpt_device_info> list_devices() {
+  cpu_clock.start();
+  const gpt_timer_info clock = cpu_clock.info();
+  gpt_device_info cpu{};
+  copy_text(cpu.name, clock.device_name);
+  copy_text(cpu.runtime, clock.method);
+  return list_devices_after(cpu);
+}
+
 void destroy_timer(uint64_t id) {
   const std::shared_ptr<Timer> timer = timers.remove(id);
   device_point::orphan_all(*timer);

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "core/base/shared_table.hpp"
 #include "core/device/device.hpp"
@@ -38,6 +39,9 @@ std::shared_ptr<Timer> make_timer(std::string_view device, void* stream);
 // For the library's own work. Throws GPT_ERROR_UNSUPPORTED where it can queue none.
 uint64_t create_timer_on_own_stream(std::string_view device);
 void destroy_timer(uint64_t id);
+
+// As gpt_device_count lists them.
+std::vector<gpt_device_info> list_devices();
 
 // Throws unless `stream` is null, as it must be wherever the CPU timer is given one.
 void require_no_stream_on_cpu(const void* stream);

@@ -29,14 +29,15 @@ class Streams {
   size_t count_ = 0;
 };
 
-// An idle stream stamps each mark as it arrives, so its interval is the host's. A busy one stamps
-// them back to back. Either way, any work between the two would have added to it.
+// A busy stream stamps two marks back to back. An idle one stamps each as it arrives, so its
+// interval is the host's; but so is that of a host that waits for the work, which takes longer.
 bool saw_no_work(const Span& span, const backend::Traits& traits) noexcept {
   constexpr int64_t cost_of_marks_ns = 2'500;
+  constexpr int64_t longest_launch_ns = 25'000;
   const int64_t slack_ns = cost_of_marks_ns + static_cast<int64_t>(traits.resolution_ns);
-  return span.ns <= slack_ns ||
-         (!traits.has_command_buffers() && span.ns <= span.host_ns + slack_ns &&
-          span.ns >= span.host_ns - slack_ns);
+  if (span.ns <= slack_ns) return true;
+  return !traits.has_command_buffers() && span.host_ns <= longest_launch_ns &&
+         std::abs(span.ns - span.host_ns) <= slack_ns;
 }
 
 // The end is the more recent mark, so its error is the smaller.

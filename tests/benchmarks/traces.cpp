@@ -87,8 +87,8 @@ int main() {
             "ns", "<= 1");
   print_row("C: summarize a trace, per event of 10 million", large.summarize, "of a thousand",
             small.summarize, "ns", "");
-  print_row("C: merge a trace, per event of a million", million.merge, "of a thousand",
-            small.merge, "ns", "");
+  print_row("C: merge a trace, per event of a million", million.merge, "of a thousand", small.merge,
+            "ns", "");
   print_row("C: memory after writing and reading 10 million events", resident_megabytes(),
             "after a thousand", before, "MB", "<= +1");
 }

@@ -61,7 +61,8 @@ def test_a_generator_keeps_no_item_alive(timer):
         pass
 
     generator = timer.region("load")(lambda: (Batch() for _ in range(2)))()
-    assert weakref.ref(next(generator))() is None
+    item = weakref.ref(next(generator))
+    assert item() is None
     assert counts(timer) == {"load": 2}
 
 

@@ -8,6 +8,7 @@ import pytest
 import gputimer
 
 VERSION_1 = Path(__file__).parent / "saved" / "version_1"
+VERSION_2 = VERSION_1.with_name("version_2")
 TRACES = [VERSION_1 / "trace.0.json", VERSION_1 / "trace.1.json"]
 
 
@@ -41,3 +42,24 @@ def test_a_pickle_of_version_1_opens():
     argument = b"X" + len(text).to_bytes(4, "little") + text
     saved = b"\x80\x04cgputimer\nReport.from_json\n" + argument + b"\x85R."
     assert_is_the_saved_run(pickle.loads(saved))
+
+
+@pytest.mark.parametrize(
+    "names", [["report.json"], ["merged_trace.json"], ["trace.0.json", "trace.1.json"]]
+)
+def test_traces_of_version_2_and_their_report_open(names):
+    """Two ranks of three. A request outlived another on each, and the second rank was killed."""
+    report = gputimer.merge(gputimer.Report.load(VERSION_2 / name) for name in names)
+    assert [(row.path, row.count) for row in report] == [
+        (("request",), 4),
+        (("request", "sweep"), 2),
+    ]
+    assert (report["request"].total_ns, report["request"].self_ns) == (4_382_088, 2_323_376)
+    assert (report.pending, report.open, report.open_names) == (1, 1, "hung")
+    assert "trace.1.json is cut short" in report.fault
+    assert "ranks missing of 3: 2" in str(report)
+
+
+def test_a_report_of_version_1_that_is_given_twice_is_refused():
+    with pytest.raises(ValueError, match="same measurements"):
+        gputimer.merge(gputimer.Report.load(VERSION_1 / "report.json") for _ in range(2))

@@ -16,10 +16,12 @@ namespace gputimer {
 namespace detail {
 
 // Points two of a report's strings at copies, which last as long as the result does.
-inline std::shared_ptr<const void> copy_strings(const char*& first, const char*& second) {
-  auto copies = std::make_shared<std::array<std::string, 2>>();
-  first = (copies->front() = first).c_str();
-  second = (copies->back() = second).c_str();
+template <class... Texts>
+std::shared_ptr<const void> copy_strings(Texts&... texts) {
+  const auto copies =
+      std::make_shared<std::vector<std::string>>(std::vector<std::string>{std::string(texts)...});
+  size_t index = 0;
+  ((texts = (*copies)[index++].c_str()), ...);
   return copies;
 }
 
