@@ -25,6 +25,15 @@ void for_each_number(gpt_bench_result& result, Visit visit) {
   visit("warmup_samples", result.warmup_samples);
   visit("invalid_samples", result.invalid_samples);
   visit("overhead_ns", result.overhead_ns);
+  visit("rivals", result.rivals);
+  visit("mean_ns", result.mean_ns);
+  visit("first_call_ns", result.first_call_ns);
+  visit("period", result.period);
+  visit("clock_mhz", result.clock_mhz);
+  visit("power_watts", result.power_watts);
+  visit("energy_joules", result.energy_joules);
+  visit("peak_bytes_per_second", result.peak_bytes_per_second);
+  visit("serial", result.serial);
 }
 
 template <class Visit>
@@ -34,6 +43,13 @@ void for_each_text(gpt_bench_result& result, Visit visit) {
   visit("backend", result.backend);
   visit("device", result.device);
   visit("method", result.method);
+  visit("throttle", result.throttle);
+  visit("date", result.date);
+  visit("host", result.host);
+  visit("driver", result.driver);
+  visit("commit", result.commit);
+  visit("process", result.process);
+  visit("_parameters_json", result.parameters);
 }
 
 // The reverse of fields_of. The struct points into `storage`.
@@ -66,16 +82,65 @@ gpt_bench_result struct_of(py::handle object, py::list& storage) {
   return result;
 }
 
+class Structs : public std::vector<gpt_bench_result> {
+ public:
+  explicit Structs(const py::sequence& objects) {
+    for (const auto& object : objects) push_back(struct_of(object, storage_));
+  }
+
+ private:
+  py::list storage_;
+};
+
+// `write(buffer, capacity)` is as snprintf.
+template <class Write>
+py::str written_by(Write write) {
+  std::string whole(write(nullptr, 0), '\0');
+  write(whole.data(), whole.size() + 1);
+  return text(whole.c_str());
+}
+
 py::str format_results(const py::sequence& objects, gpt_bench_layout layout) {
-  py::list storage;
-  std::vector<gpt_bench_result> results;
-  for (const auto& object : objects) results.push_back(struct_of(object, storage));
-  size_t length = 0;
-  check(gpt_bench_format(results.data(), results.size(), layout, nullptr, 0, &length));
-  std::string laid_out(length, '\0');
-  check(gpt_bench_format(results.data(), results.size(), layout, laid_out.data(), length + 1,
-                         &length));
-  return text(laid_out.c_str());
+  const Structs results(objects);
+  return written_by([&](char* buffer, size_t capacity) {
+    size_t length = 0;
+    check(gpt_bench_format(results.data(), results.size(), layout, buffer, capacity, &length));
+    return length;
+  });
+}
+
+size_t best(const py::sequence& objects) {
+  const Structs results(objects);
+  size_t index = 0;
+  check(gpt_bench_best(results.data(), results.size(), &index));
+  return index;
+}
+
+void save(const py::sequence& objects, const std::string& path) {
+  const Structs results(objects);
+  check(without_gil([&] { return gpt_bench_save(results.data(), results.size(), path.c_str()); }));
+}
+
+py::list load(const std::string& path) {
+  gpt_bench bench{};
+  check(without_gil([&] { return gpt_bench_load(path.c_str(), &bench); }));
+  const std::unique_ptr<gpt_bench, void (*)(gpt_bench*)> owner(
+      &bench, [](gpt_bench* loaded) { gpt_bench_destroy(*loaded); });
+  return results_of(bench);
+}
+
+py::tuple compare_runs(const py::sequence& old_objects, const py::sequence& new_objects,
+                       double tolerance) {
+  const Structs before(old_objects);
+  const Structs after(new_objects);
+  gpt_bench_change change{};
+  change.size = sizeof change;
+  const py::str table = written_by([&](char* buffer, size_t capacity) {
+    check(gpt_bench_compare_runs(before.data(), before.size(), after.data(), after.size(),
+                                 tolerance, buffer, capacity, &change));
+    return change.length;
+  });
+  return py::make_tuple(change.passed != 0, change.settled != 0, table);
 }
 
 py::tuple judge(py::handle candidate, py::handle baseline, bool faster) {
@@ -96,8 +161,6 @@ py::dict flag_advice() {
   return advice;
 }
 
-}  // namespace
-
 py::dict fields_of(gpt_bench_result result) {
   using namespace py::literals;
   py::list flags;
@@ -107,13 +170,33 @@ py::dict fields_of(gpt_bench_result result) {
   const std::vector<double> samples(result.samples_ns, result.samples_ns + result.sample_count);
   py::dict fields("samples_ns"_a = py::tuple(py::cast(samples)), "flags"_a = py::tuple(flags),
                   "verdict"_a = gpt_verdict_name(result.verdict), "gated"_a = result.gated != 0,
+                  "measured"_a = result.measured != 0,
                   "cache"_a = result.cache == GPT_CACHE_COLD ? "cold" : "warm");
   for_each_number(result, [&](const char* name, auto value) { fields[name] = value; });
   for_each_text(result, [&](const char* name, const char* value) { fields[name] = text(value); });
   return fields;
 }
 
+}  // namespace
+
+py::list results_of(gpt_bench bench) {
+  size_t count = 0;
+  check(gpt_bench_count(bench, &count));
+  py::list results;
+  for (size_t index = 0; index < count; ++index) {
+    gpt_bench_result result{};
+    result.size = sizeof result;
+    check(gpt_bench_get_result(bench, index, &result));
+    results.append(fields_of(result));
+  }
+  return results;
+}
+
 void bind_bench_results(py::module_& module) {
+  module.def("best_bench_result", best);
+  module.def("save_bench_results", save);
+  module.def("load_bench_results", load);
+  module.def("compare_bench_runs", compare_runs);
   module.def("format_bench_results", format_results);
   module.def("judge_bench", judge);
   module.def("bench_flag_advice", flag_advice);

@@ -12,8 +12,8 @@ inline std::string utf8(py::handle value) {
   return py::str(value).attr("encode")("utf-8", "backslashreplace").cast<std::string>();
 }
 
-// The arguments for BenchResult.
-py::dict fields_of(gpt_bench_result result);
+// For each result of a bench that is done, the argument for BenchResult.from_fields.
+py::list results_of(gpt_bench bench);
 
 void bind_bench_results(py::module_& module);
 

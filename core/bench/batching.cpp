@@ -41,7 +41,9 @@ bool resize_batches(std::vector<Series>& all, const std::vector<Finding>& findin
   std::vector<size_t> by_time;
   for (size_t index = 0; index < all.size(); ++index) {
     const Series& series = all[index];
-    if (series.active() && !series.saw_nothing && !series.samples.empty()) by_time.push_back(index);
+    if (series.active() && !series.saw_nothing && !series.has_unseen_work() &&
+        !series.samples.empty())
+      by_time.push_back(index);
   }
   std::ranges::stable_sort(by_time, {}, [&](size_t index) { return findings[index].time.value; });
 
@@ -67,6 +69,7 @@ bool resize_batches(std::vector<Series>& all, const std::vector<Finding>& findin
       faster = &finding;
     }
     changed |= blank || calls != series.calls;
+    if (calls != series.calls) series.streak.clear();
     series.calls = calls;
   }
   return changed;

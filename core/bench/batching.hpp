@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/bench/evidence.hpp"
+#include "core/bench/analysis.hpp"
 
 namespace gpt::bench {
 

@@ -13,6 +13,10 @@ class DeviceSampler final : public Sampler {
   DeviceSampler(std::shared_ptr<Timer> timer, uint64_t flush_bytes)
       : timer_(std::move(timer)), flush_bytes_(flush_bytes) {}
 
+  void prepare(const Order& order) override {
+    if (order.probe) check(device_.module().drain());
+  }
+
   void start(const Order& order) override {
     const backend::Stream& stream = *timer_->stream;
     if (flush_bytes_ != 0 && !order.first_call) {
@@ -23,6 +27,8 @@ class DeviceSampler final : public Sampler {
     device_.place(*before_, stream);
     device_.place(*start_, stream);
     hold_ns_ = order.hold_ns;
+    probing_ = order.probe;
+    elsewhere_ = elsewhere::nothing;
     started_ns_ = os::now_ns();
   }
 
@@ -32,12 +38,16 @@ class DeviceSampler final : public Sampler {
     // A spin, because that is what a slower rival's host code does meanwhile.
     while (os::now_ns() - started_ns_ < hold_ns_) continue;
     if (!gatekeeper_.open()) gate_outcome_ = outcome::gate_opened;
+    if (probing_) seen_running_ns_ = os::now_ns();
   }
 
   void abandon() noexcept override { gatekeeper_.open(); }
 
   bool wait(int64_t timeout_ns) override {
-    return unless_stamps_are_bad([&] { return device_.wait(*stop_, timeout_ns); }).value_or(true);
+    const auto ended = [&] {
+      return probing_ ? probe(timeout_ns) : device_.wait(*stop_, timeout_ns);
+    };
+    return unless_stamps_are_bad(ended).value_or(true);
   }
 
   Reading read() override {
@@ -48,10 +58,36 @@ class DeviceSampler final : public Sampler {
                       }).value_or(Reading{.outcome = outcome::bad_timestamp});
     if (reading.ns < 0) reading.outcome = outcome::bad_timestamp;
     reading.outcome = std::max(reading.outcome, gate_outcome_);
+    reading.elsewhere = elsewhere_;
     return reading;
   }
 
  private:
+  // Work that outlasts the sample makes a drain slower than the next one, which finds nothing. The
+  // wait for the sample is a spin, as such work could end while a sleeping thread wakes.
+  bool probe(int64_t timeout_ns) {
+    for (const int64_t began_ns = os::now_ns();;) {
+      const int64_t now_ns = os::now_ns();
+      if (device_.poll(*stop_)) break;
+      seen_running_ns_ = now_ns;
+      if (timeout_ns >= 0 && now_ns - began_ns >= timeout_ns) return false;
+    }
+    probing_ = false;
+    const int64_t ended_ns = os::now_ns();
+    check(device_.module().drain());
+    const int64_t drained_ns = os::now_ns();
+    check(device_.module().drain());
+    const int64_t idle_drain_ns = os::now_ns() - drained_ns;
+
+    constexpr int64_t least_ns = 20'000;
+    if (drained_ns - ended_ns > least_ns + 2 * idle_drain_ns) {
+      elsewhere_ = elsewhere::work;
+    } else if (std::max(ended_ns - seen_running_ns_, idle_drain_ns) > least_ns) {
+      elsewhere_ = elsewhere::unsure;
+    }
+    return true;
+  }
+
   // One false stamp spoils one sample, not the bench.
   template <class Read>
   static auto unless_stamps_are_bad(Read read) -> std::optional<decltype(read())> {
@@ -80,6 +116,9 @@ class DeviceSampler final : public Sampler {
   int64_t started_ns_ = 0;
   int64_t host_ns_ = 0;
   int64_t hold_ns_ = 0;
+  bool probing_ = false;
+  int64_t seen_running_ns_ = 0;
+  double elsewhere_ = elsewhere::nothing;
 };
 
 }  // namespace

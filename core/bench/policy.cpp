@@ -2,14 +2,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/bench/batching.hpp"
+#include "core/bench/heavy_calls.hpp"
 #include "core/bench/options.hpp"
+#include "core/bench/selection.hpp"
 
 namespace gpt::bench {
 namespace {
 
+using Answer = HeavyCalls::Answer;
+
 constexpr double ms = 1e6;
+constexpr uint32_t most_probes = 6;
 
 int64_t default_gate_timeout_ns(const Series& series) {
   // Longer than a busy machine keeps a thread waiting, and short enough to pay once.
@@ -24,7 +30,11 @@ int64_t common_hold_ns(const std::vector<Series>& all) {
   constexpr double longest_ns = 2 * ms;
   double slowest_ns = 0;
   for (const Series& series : all) {
-    if (series.active()) slowest_ns = std::max(slowest_ns, series.latest_host_ns * series.calls);
+    if (series.active() && series.gated) {
+      // Among many candidates, one has always just met a stall.
+      const double host_ns = std::min(series.latest_host_ns, series.earlier_host_ns);
+      slowest_ns = std::max(slowest_ns, host_ns * series.calls);
+    }
   }
   return all.size() > 1 ? static_cast<int64_t>(std::min(1.25 * slowest_ns, longest_ns)) : 0;
 }
@@ -35,9 +45,12 @@ Policy::Policy(const gpt_bench_options& options, const Instrument& instrument, s
     : options_(options),
       instrument_(instrument),
       series_(candidates),
-      random_(options.seed != 0 ? options.seed : static_cast<uint32_t>(instrument.seed)),
-      gated_(instrument.asynchronous != 0 && instrument.lacks_gate == 0) {
-  for (Series& series : series_) series.calls = std::max(options.batch, 1U);
+      random_(has_seed(options) ? options.seed : static_cast<uint32_t>(instrument.seed)),
+      pauses_(random_()) {
+  for (Series& series : series_) {
+    series.calls = std::max(options.batch, 1U);
+    series.gated = instrument.asynchronous != 0 && instrument.lacks_gate == 0;
+  }
   for (auto index = static_cast<uint32_t>(candidates); index > 0; --index) {
     waiting_.push_back(index - 1);
   }
@@ -50,43 +63,177 @@ std::optional<Order> Policy::order() const {
   const Series& series = series_[candidate];
   const int64_t timeout_ns =
       options_.gate_timeout_ns != 0 ? options_.gate_timeout_ns : default_gate_timeout_ns(series);
+  const bool probe = needs_probe(series);
+  const bool held = series.gated && !probe && phase_ != Phase::streaks && !needs_lead_in(candidate);
   return Order{.candidate = candidate,
                .calls = series.calls,
-               .gated = gated_,
+               .gated = series.gated,
+               .probe = probe,
                .gate_timeout_ns = timeout_ns,
-               .hold_ns = gated_ ? std::min(hold_ns_, timeout_ns / 4) : 0};
+               .hold_ns = held ? std::min(hold_ns_, timeout_ns / 4) : 0,
+               .pause_ns = pause_ns_};
+}
+
+// In a loop of its own a call follows its like, and finds the caches as that one left them.
+bool Policy::needs_lead_in(uint32_t candidate) const {
+  // No cache takes a noticeable share of this to fill.
+  constexpr double long_call_ns = 500 * ms;
+  const Series& series = series_[candidate];
+  return instrument_.cold == 0 && candidate != latest_candidate_ &&
+         series.cheapest_ns < long_call_ns;
+}
+
+bool Policy::needs_probe(const Series& series) const {
+  if (instrument_.asynchronous == 0 || instrument_.lacks_drain != 0) return false;
+  // Such work is drained every time, or it would pile up and slow the rivals.
+  if (series.has_unseen_work()) return true;
+  return series.probes < most_probes && series.clear_probes < 2;
 }
 
 void Policy::record(const Reading& reading) {
-  Series& series = series_[waiting_.back()];
-  clock_ns_ = reading.clock_ns;
+  const uint32_t candidate = waiting_.back();
+  Series& series = series_[candidate];
+  const double spent_ns = reading.clock_ns - std::exchange(clock_ns_, reading.clock_ns);
+  highest_mhz_ = std::max(highest_mhz_, reading.clock_mhz);
+  // A regular loop could begin every reading at the same place in a step of a coarse clock.
+  pause_ns_ = random_part_of(std::min(instrument_.resolution_ns, 0.1 * ms));
+
+  if (phase_ == Phase::streaks && options_.time_limit_ns == 0) {
+    began_ns_ += spent_ns;
+    streaks_ns_ += spent_ns;
+  }
+
+  bool visit_is_over = true;
   if (reading.outcome >= outcome::failed) {
     series.state = Series::State::failed;
     series.samples.clear();
   } else if (phase_ == Phase::first_calls) {
     series.latest_host_ns = reading.host_ns;
-  } else if (gated_ && reading.outcome >= outcome::gate_refused) {
-    // Gated and ungated samples cannot be compared, so every candidate loses the gate.
-    series.opened_gate = reading.outcome >= outcome::gate_opened;
-    gated_ = false;
-    begin_afresh();
-    return begin_round();
-  } else if (reading.outcome >= outcome::bad_timestamp) {
-    ++series.invalid_samples;
+    series.first_call_ns = std::max(reading.host_ns, reading.ns);
   } else {
-    series.samples.push_back({rounds_, reading.ns, reading.empty_ns, reading.host_ns});
-    series.fastest_ns = std::min(series.fastest_ns, (reading.ns - reading.empty_ns) / series.calls);
-    series.latest_host_ns = reading.host_ns / series.calls;
+    visit_is_over = take(series, reading, spent_ns);
   }
+  series.cheapest_ns = std::min(series.cheapest_ns, spent_ns);
+  latest_candidate_ = candidate;
+  if (visit_is_over) end_visit();
+}
+
+bool Policy::take(Series& series, const Reading& reading, double spent_ns) {
+  const Sample sample{rounds_,
+                      reading.ns,
+                      reading.empty_ns,
+                      reading.host_ns,
+                      static_cast<float>(reading.clock_mhz),
+                      static_cast<float>(reading.power_watts),
+                      static_cast<uint32_t>(std::clamp(reading.throttle, 0.0, 65535.0))};
+  const bool streaking = phase_ == Phase::streaks && !needs_lead_in(waiting_.back());
+  if (series.gated && reading.outcome >= outcome::gate_refused) {
+    // The wait for the watchdog is not the candidate's to pay for.
+    if (phase_ != Phase::streaks || options_.time_limit_ns != 0) began_ns_ += spent_ns;
+    visit_began_ns_ += spent_ns;
+    // The call was made, and so keeps its place in any period.
+    if (streaking) series.streak.push_back(sample);
+    note_gate_trouble(series, reading);
+    return false;
+  }
+  series.gate_just_opened = false;
+  if (needs_probe(series)) {
+    ++series.probes;
+    series.clear_probes += reading.elsewhere <= elsewhere::nothing ? 1 : 0;
+    series.busy_probes += reading.elsewhere >= elsewhere::work ? 1 : 0;
+    // A suspicion is followed up at once, as the bench may be about to end.
+    if (series.busy_probes == 1 && needs_probe(series)) return false;
+  }
+  if (reading.outcome >= outcome::bad_timestamp) {
+    ++series.invalid_samples;
+    if (phase_ == Phase::streaks) series.streak.clear();
+    return true;
+  }
+  series.earlier_host_ns = std::exchange(series.latest_host_ns, reading.host_ns / series.calls);
+  if (streaking) return add_to_streak(series, sample, spent_ns);
+  if (!needs_lead_in(waiting_.back())) return add_to_sample(series, sample);
+  // A rival can only have slowed it, unless the two share their data.
+  if (series.readings == 1) {
+    series.fastest_ns = std::min(series.fastest_ns, (sample.ns - sample.empty_ns) / series.calls);
+  }
+  return false;
+}
+
+// One opening may be a pause of the host, and costs only that reading.
+void Policy::note_gate_trouble(Series& series, const Reading& reading) {
+  sum_ = {};
+  summed_ = 0;
+  if (reading.outcome < outcome::gate_opened) {
+    for (Series& each : series_) each.gated = false;
+  } else if (std::exchange(series.gate_just_opened, true) || ++series.gate_openings == 3 ||
+             gate_lost_in_) {
+    series.gated = false;
+    series.lost_gate = true;
+  } else {
+    return;
+  }
+  series.start_again();
+  gate_lost_in_ = rounds_;
+}
+
+bool Policy::add_to_sample(Series& series, const Sample& reading) {
+  const double share = 1.0 / series.readings;
+  const Sample sum = sum_;
+  sum_ = reading;
+  sum_.ns = sum.ns + reading.ns * share;
+  sum_.empty_ns = sum.empty_ns + reading.empty_ns * share;
+  sum_.host_ns = sum.host_ns + reading.host_ns * share;
+  sum_.throttle |= sum.throttle;
+  if (++summed_ < series.readings) return false;
+  series.samples.push_back(sum_);
+  series.fastest_ns = std::min(series.fastest_ns, (sum_.ns - sum_.empty_ns) / series.calls);
+  ++series.visits;
+  return true;
+}
+
+bool Policy::add_to_streak(Series& series, const Sample& reading, double spent_ns) {
+  series.streak.push_back(reading);
+  const HeavyCalls found =
+      find_period(series.streak, instrument_.resolution_ns, options_.precision);
+  if (found.answer == Answer::yes) {
+    series.start_again();
+    series.readings = found.readings;
+    series.has_heavy_calls = true;
+    series.period = uint64_t{found.readings} * series.calls;
+  }
+  if (found.answer != Answer::maybe) return true;
+  // The heavy calls themselves may take the streak past its share of the time.
+  if (series.streak.size() < streak_length) {
+    return clock_ns_ - visit_began_ns_ - spent_ns > time_limit_ns() / 2;
+  }
+  pause_ns_ = random_part_of(std::min(series.cheapest_ns, 2 * ms));
+  return out_of_time();
+}
+
+void Policy::end_visit() {
   waiting_.pop_back();
+  sum_ = {};
+  summed_ = 0;
+  visit_began_ns_ = clock_ns_;
+  // With many candidates, the slowest go without a streak.
+  if (phase_ == Phase::streaks && (!may_warm_up_more() || streaks_ns_ > 2 * time_limit_ns())) {
+    waiting_.clear();
+  }
   if (!waiting_.empty()) return;
-  end_round();
-  begin_round();
+  if (phase_ == Phase::streaks) {
+    end_streaks();
+  } else {
+    end_round();
+  }
+  if (phase_ != Phase::streaks && phase_ != Phase::done) begin_round();
 }
 
 void Policy::begin_round() {
+  // The last that was active may have failed.
+  if (std::ranges::none_of(series_, &Series::active)) {
+    rest_all_but(std::vector(series_.size(), true));
+  }
   hold_ns_ = common_hold_ns(series_);
-  waiting_.clear();
   for (uint32_t index = 0; index < series_.size(); ++index) {
     if (!series_[index].active()) continue;
     waiting_.push_back(index);
@@ -96,7 +243,12 @@ void Policy::begin_round() {
 }
 
 void Policy::end_round() {
-  if (phase_ == Phase::first_calls) return begin_afresh();
+  if (phase_ == Phase::first_calls) {
+    phase_ = Phase::warming;
+    began_ns_ = clock_ns_;
+    return discard_as_warmup();
+  }
+  const bool lost_a_gate = gate_lost_in_ == rounds_;
   ++rounds_;
   ++kept_rounds_;
   if (rounds_ >= 2 && std::has_single_bit(rounds_)) give_up_on_slow_candidates();
@@ -104,18 +256,68 @@ void Policy::end_round() {
     phase_ = Phase::done;
   } else if (phase_ == Phase::warming) {
     end_warming_round();
+  } else if (lost_a_gate) {
+    phase_ = Phase::warming;
+    next_look_ = 0;
+    discard_as_warmup();
   } else if (look_is_due()) {
     look();
+  } else if (seeks_fastest() && next_look_ == 0 && kept_rounds_ < samples_for_99_percent) {
+    look_for_winner(findings_of(series_, instrument_), false);
   }
 }
 
 void Policy::end_warming_round() {
   const bool changed = batches_changed(findings_of(series_, instrument_));
-  if (!changed && clock_ns_ - began_ns_ >= static_cast<double>(options_.warmup_ns)) {
-    phase_ = Phase::sampling;
-  }
+  const bool warm = !changed && clock_ns_ - began_ns_ >= static_cast<double>(options_.warmup_ns);
   // Work so slow that one round used half the time cannot spare that round.
   if (changed || may_warm_up_more() || options_.samples != 0) discard_as_warmup();
+  if (!warm) return;
+  phase_ = Phase::sampling;
+  if (seeks_fastest()) return;
+  std::vector<uint32_t> all(series_.size());
+  for (uint32_t index = 0; index < all.size(); ++index) all[index] = index;
+  if (may_warm_up_more()) begin_streaks(std::move(all));
+}
+
+// False if none of them needs one, or has the time.
+bool Policy::begin_streaks(std::vector<uint32_t> candidates) {
+  std::erase_if(candidates, [&](uint32_t index) {
+    Series& series = series_[index];
+    return std::exchange(series.had_streak, true) || !series.in_play() || series.saw_nothing ||
+           series.has_unseen_work() || series.cheapest_ns * streak_length > time_limit_ns() / 4;
+  });
+  if (candidates.empty()) return false;
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [&](uint32_t index) { return series_[index].fastest_ns; });
+  waiting_ = std::move(candidates);
+  phase_ = Phase::streaks;
+  return true;
+}
+
+void Policy::end_streaks() {
+  phase_ = Phase::sampling;
+  Series& series = series_[latest_candidate_];
+  if (seeks_fastest()) {
+    // A winner with a period has lost its samples, and needs new ones to be judged by.
+    if (series.samples.empty()) {
+      next_look_ = 0;
+      discard_as_warmup();
+    } else if (has_all_samples()) {
+      phase_ = Phase::done;
+    } else {
+      look_for_winner(findings_of(series_, instrument_), true);
+    }
+  } else if (series_.size() == 1 && options_.samples == 0 && series.gate_openings == 0 &&
+             series.active() && series.samples.empty() && series.streak.size() == streak_length) {
+    // With no rival, the samples would be just such readings.
+    series.samples.swap(series.streak);
+    for (Sample& sample : series.samples) sample.round = rounds_++;
+    kept_rounds_ = streak_length;
+    if (look_is_due()) look();
+  } else {
+    discard_as_warmup();
+  }
 }
 
 void Policy::look() {
@@ -129,41 +331,111 @@ void Policy::look() {
     next_look_ = 0;
     return discard_as_warmup();
   }
-  const auto is_falling = [&](const Finding& finding) {
-    return finding.series->active() &&
-           finding.is_still_falling(options_.precision, series_.size() > 1);
-  };
-  if (may_warm_up_more() && std::ranges::any_of(findings, is_falling)) {
+  // Among many candidates, some seem to fall by chance.
+  size_t active = 0;
+  size_t falling = 0;
+  for (const Finding& finding : findings) {
+    if (!finding.series->active()) continue;
+    ++active;
+    falling += finding.is_still_falling(options_.precision, series_.size() > 1) ? 1 : 0;
+  }
+  const bool clock_rose = highest_mhz_ > kept_since_mhz_ * 1.002;
+  if (may_warm_up_more() && (clock_rose || (falling > 0 && 4 * falling >= active))) {
     // A longer run next, so that a slower fall shows too.
-    next_look_ = 2 * kept_rounds_;
+    if (!clock_rose) next_look_ = 2 * kept_rounds_;
     return discard_as_warmup();
   }
-  if (options_.samples != 0 ? kept_rounds_ >= options_.samples
-                            : answer_is_known(findings, doubled)) {
-    phase_ = Phase::done;
+  if (has_all_samples()) {
+    const Finding* winner = seeks_fastest() ? winner_of(findings) : nullptr;
+    if (!winner || !begin_streaks({static_cast<uint32_t>(winner - findings.data())})) {
+      phase_ = Phase::done;
+    }
+  } else if (seeks_fastest()) {
+    look_for_winner(findings, options_.samples == 0);
+  } else if (options_.samples == 0) {
+    look_for_verdicts(findings, doubled);
   }
 }
 
-void Policy::begin_afresh() {
-  for (Series& series : series_) {
-    if (series.state == Series::State::gave_up) series.state = Series::State::active;
-    series.fastest_ns = Series().fastest_ns;
+void Policy::look_for_verdicts(const std::vector<Finding>& findings, bool may_find_differences) {
+  std::vector<bool> needed = lacking_verdicts(findings, options_, may_find_differences);
+  if (outliers_changed_samples(findings, first_measured(findings), needed)) return;
+  rest_all_but(needed);
+  if (std::ranges::none_of(series_, &Series::active)) phase_ = Phase::done;
+}
+
+void Policy::look_for_winner(const std::vector<Finding>& findings, bool may_end) {
+  const Finding* winner = winner_of(findings);
+  if (!winner) {
+    if (may_end) look_for_verdicts(findings, true);
+    return;
   }
-  discard_as_warmup();
-  phase_ = Phase::warming;
-  rounds_ = 0;
+  std::vector<bool> needed = contenders(findings, *winner, options_.tolerance);
+  const auto index = static_cast<uint32_t>(winner - findings.data());
+  const bool unopposed = std::ranges::count(needed, true) == 0;
+  // A short period can keep a verdict open, so a long contest does not wait for its end.
+  if (may_end && (unopposed || kept_rounds_ >= streak_length) && begin_streaks({index})) return;
+  if (may_end && outliers_changed_samples(findings, winner, needed)) return;
+  if (may_end && std::ranges::count(needed, true) == 0 &&
+      winner->times_ns.size() >= samples_for_99_percent) {
+    phase_ = Phase::done;
+  }
+  needed[index] = true;
+  rest_all_but(needed);
+}
+
+// Those whose outliers may be their own are added to `needed`, with the rival that can show it.
+bool Policy::outliers_changed_samples(const std::vector<Finding>& findings,
+                                      const Finding* reference, std::vector<bool>& needed) {
+  const Finding* second = nullptr;
+  for (const Finding& finding : findings) {
+    if (&finding == reference || !finding.measured() || !finding.series->in_play()) continue;
+    if (!second || finding.times_ns.size() > second->times_ns.size()) second = &finding;
+  }
+  if (!second) return false;
+  std::vector<std::pair<size_t, uint32_t>> proven;
+  for (size_t index = 0; index < findings.size(); ++index) {
+    const Finding& finding = findings[index];
+    if (!finding.series->in_play() || (seeks_fastest() && &finding != reference)) continue;
+    const Finding* rival = &finding == reference ? second : reference;
+    const HeavyCalls found = find_own_outliers(finding, *rival, options_.tolerance);
+    if (found.answer == Answer::yes) {
+      series_[index].has_heavy_calls = true;
+      // A mean has the machine's stalls in it, so the rival's samples must be means too.
+      proven.insert(proven.end(),
+                    {{index, found.readings}, {rival - findings.data(), found.readings}});
+    }
+    if (found.answer == Answer::maybe) needed[index] = needed[rival - findings.data()] = true;
+  }
+  if (proven.empty()) return false;
+  for (const auto& [index, readings] : proven) {
+    if (series_[index].readings > 1) continue;
+    series_[index].start_again();
+    series_[index].state = Series::State::active;
+    series_[index].readings = readings;
+  }
   next_look_ = 0;
-  began_ns_ = clock_ns_;
+  discard_as_warmup();
+  return true;
+}
+
+void Policy::rest_all_but(const std::vector<bool>& needed) {
+  for (size_t index = 0; index < series_.size(); ++index) {
+    Series& series = series_[index];
+    if (!series.in_play()) continue;
+    series.state = needed[index] ? Series::State::active : Series::State::resting;
+  }
 }
 
 void Policy::discard_as_warmup() {
+  // A verdict needs pairs, but one that was outrun has lost whatever the winner does next.
+  if (!seeks_fastest()) rest_all_but(std::vector(series_.size(), true));
   for (Series& series : series_) {
-    if (!series.active()) continue;
-    series.warmup_samples += static_cast<uint32_t>(series.samples.size());
-    series.samples.clear();
+    if (series.active()) series.discard_samples();
   }
   kept_rounds_ = 0;
   kept_since_ns_ = clock_ns_;
+  kept_since_mhz_ = highest_mhz_;
   next_doubling_ = 0;
 }
 
@@ -171,12 +443,13 @@ void Policy::give_up_on_slow_candidates() {
   if (options_.give_up_ns == 0 && options_.give_up_ratio == 0) return;
   const std::vector<Finding> findings = findings_of(series_, instrument_);
   const Finding* leader = options_.give_up_ratio != 0 ? leader_of(findings) : nullptr;
+  const Finding* baseline = first_measured(findings);
   for (Series& series : series_) {
     if (!series.active() || series.samples.empty()) continue;
     // Noise only adds time, so a candidate is judged by its best sample.
     const bool too_slow =
         options_.give_up_ns != 0 && series.fastest_ns > static_cast<double>(options_.give_up_ns);
-    const bool far_behind = leader && &series != series_.data() &&
+    const bool far_behind = leader && &series != baseline->series &&
                             series.fastest_ns > options_.give_up_ratio * leader->time.high;
     if (too_slow || far_behind) series.state = Series::State::gave_up;
   }
@@ -208,7 +481,7 @@ bool Policy::may_warm_up_more() const {
 }
 
 bool Policy::look_is_due() const {
-  if (options_.samples != 0 && kept_rounds_ >= options_.samples) return true;
+  if (has_all_samples()) return true;
   if (next_look_ != 0) return kept_rounds_ >= next_look_;
 
   // A handful of samples from one moment agree too easily. So the first look waits for a stretch
@@ -217,23 +490,6 @@ bool Policy::look_is_due() const {
   const size_t fewest = series_.size() == 1 ? samples_for_95_percent : samples_for_99_percent;
   const double sampled_ns = clock_ns_ - kept_since_ns_;
   return kept_rounds_ >= fewest && sampled_ns >= (kept_rounds_ >= fair_number ? 10 * ms : 35 * ms);
-}
-
-bool Policy::answer_is_known(const std::vector<Finding>& findings,
-                             bool may_find_differences) const {
-  const Finding& baseline = findings.front();
-  const Finding* leader = leader_of(findings);
-  const auto settled_against = [&](const Finding* rival, const Finding& finding) {
-    if (!rival || rival == &finding) return true;
-    const Comparison comparison = compare(*rival, finding, options_.tolerance);
-    return may_find_differences ? comparison.settled : comparison.verdict == GPT_VERDICT_SAME;
-  };
-  const bool compared = is_comparison(findings);
-  return std::ranges::all_of(findings, [&](const Finding& finding) {
-    if (!finding.series->active()) return true;
-    if (!compared) return finding.is_precise(options_.precision);
-    return settled_against(&baseline, finding) && settled_against(leader, finding);
-  });
 }
 
 }  // namespace gpt::bench

@@ -10,9 +10,10 @@ namespace gpt::bench {
 
 struct Instrument {
   double resolution_ns = 1;
-  // These three are 0 or 1.
+  // These four are 0 or 1.
   double asynchronous = 0;
   double lacks_gate = 0;
+  double lacks_drain = 0;
   double cold = 0;
   double seed = 0;
 };
@@ -23,9 +24,13 @@ struct Order {
   // A candidate's first call may compile or load it. It is not held, and its time is not used.
   bool first_call = false;
   bool gated = false;
+  // Look for work that the calls leave running on other streams.
+  bool probe = false;
   int64_t gate_timeout_ns = 0;
   // The least time for which the gate stays closed after the start.
   int64_t hold_ns = 0;
+  // Spent on the host before the sample.
+  int64_t pause_ns = 0;
 };
 
 namespace outcome {
@@ -36,6 +41,14 @@ inline constexpr double gate_opened = 3;
 inline constexpr double failed = 4;
 }  // namespace outcome
 
+// What a probe found on other streams.
+namespace elsewhere {
+inline constexpr double nothing = 0;
+// The host was away at the moment that mattered.
+inline constexpr double unsure = 1;
+inline constexpr double work = 2;
+}  // namespace elsewhere
+
 struct Reading {
   double outcome = outcome::good;
   // Between the marks around all the calls, and between two with nothing in between.
@@ -45,6 +58,11 @@ struct Reading {
   double host_ns = 0;
   // The host's time since the bench began.
   double clock_ns = 0;
+  double elsewhere = elsewhere::nothing;
+  // The device's latest readings; 0 if it has no sensors. `throttle` is a set of bits.
+  double clock_mhz = 0;
+  double power_watts = 0;
+  double throttle = 0;
 };
 
 }  // namespace gpt::bench

@@ -12,6 +12,8 @@ class Sampler {
  public:
   virtual ~Sampler() = default;
 
+  // Comes before the caller's setup, and may wait.
+  virtual void prepare(const Order& /*order*/) {}
   // After a failure of either, call `abandon`.
   virtual void start(const Order& order) = 0;
   virtual void stop() = 0;
@@ -19,7 +21,7 @@ class Sampler {
 
   // Whether the stopped sample has ended; a negative timeout means no limit.
   virtual bool wait(int64_t /*timeout_ns*/) { return true; }
-  // The sample that has ended, all but its `clock_ns`.
+  // The sample that has ended, without its `clock_ns` or the sensors' readings.
   virtual Reading read() = 0;
 };
 

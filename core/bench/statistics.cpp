@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace gpt::bench {
 namespace {
@@ -57,6 +58,49 @@ Estimate estimate_median(std::vector<double> values, double confidence) {
   return {median_of_sorted(values), values[outside], values[values.size() - 1 - outside]};
 }
 
+double mean(std::span<const double> values) {
+  if (values.empty()) return unknown;
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+Estimate estimate_between_steps(std::vector<double> values, double step) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const double spread = middle_half_width(values);
+  if (spread > 4.5 * step) return {};
+  const double middle = values[values.size() / 2];
+  const double reach = 2.5 * step + 2 * spread;
+  std::erase_if(values, [&](double value) { return std::abs(value - middle) > reach; });
+
+  const double centre = mean(values);
+  // Readings that all agree may all have begun at the same place in a step.
+  if (values.back() - values.front() < step / 2)
+    return Estimate{centre, centre, centre}.widened(step / 2);
+  // As if there had been one more reading a step away: a rare neighbour may not have come yet.
+  double squares = step * step;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  const auto n = static_cast<double>(values.size());
+  // Above Student's t: sampling tends to stop when the scatter looks small, and the places at which
+  // readings begin are not quite independent.
+  const double half_width = (2.5 + 3 / (n - 1)) * std::sqrt(squares / (n - 1) / n);
+  return {centre, centre - half_width, centre + half_width};
+}
+
+Estimate estimate_factor(std::span<const double> before, std::span<const double> after) {
+  std::vector<double> ratios;
+  for (const double old : before) {
+    for (const double now : after) ratios.push_back(now / old);
+  }
+  if (ratios.empty()) return {};
+  std::ranges::sort(ratios);
+  // Hodges and Lehmann's interval, with the normal form of Mann and Whitney's distribution.
+  const auto pairs = static_cast<double>(ratios.size());
+  const double deviation =
+      std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 12);
+  const auto outside = static_cast<size_t>(std::max(0.0, pairs / 2 - 2.58 * deviation));
+  return {median_of_sorted(ratios), ratios[outside], ratios[ratios.size() - 1 - outside]};
+}
+
 Trend trend_of(std::span<const double> series) {
   const size_t part = std::max<size_t>(3, series.size() / 3);
   if (series.size() < 2 * part) return {};
@@ -93,16 +137,6 @@ bool has_two_modes(std::vector<double> values, double least_gap) {
     if (upper.front() - lower.back() > std::max(least_gap, 3 * width)) return true;
   }
   return false;
-}
-
-double finest_step(std::vector<double> values) {
-  std::ranges::sort(values);
-  double step = std::numeric_limits<double>::infinity();
-  for (size_t index = 1; index < values.size(); ++index) {
-    if (values[index] != values[index - 1])
-      step = std::min(step, values[index] - values[index - 1]);
-  }
-  return step;
 }
 
 }  // namespace gpt::bench

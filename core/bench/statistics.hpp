@@ -30,6 +30,17 @@ double median(std::vector<double> values);
 // The median, between the two order statistics that hold the true one with that confidence.
 Estimate estimate_median(std::vector<double> values, double confidence);
 
+double mean(std::span<const double> values);
+
+// For readings of a clock whose `step` is wider than their noise: the mean of those near the
+// median, with a 95% interval. A reading is the truth rounded up or down, by where in a step it
+// began, so the mean is finer than the step and the median is not. Unknown for other readings.
+Estimate estimate_between_steps(std::vector<double> values, double step);
+
+// The factor from `before` to `after`, which are unpaired and positive: the median ratio of all
+// pairs, with a 99% interval once there are five values a side.
+Estimate estimate_factor(std::span<const double> before, std::span<const double> after);
+
 // How the end of a series differs from its beginning.
 struct Trend {
   // Between the medians of the first and the last third, as a fraction of the whole's.
@@ -45,8 +56,5 @@ Trend trend_of(std::span<const double> series);
 
 // Whether the values form two groups, neither tiny, with a gap wider than either and `least_gap`.
 bool has_two_modes(std::vector<double> values, double least_gap);
-
-// The least difference between two unequal values; infinite if all are equal.
-double finest_step(std::vector<double> values);
 
 }  // namespace gpt::bench

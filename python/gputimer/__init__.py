@@ -38,7 +38,7 @@ TYPE_CHECKING = False
 
 # Everything else is imported on first use: list a name here, in _LAZY and in __all__.
 if TYPE_CHECKING:
-    from gputimer._bench import assert_faster, assert_not_slower, bench, compare
+    from gputimer._bench import assert_faster, assert_not_slower, bench, compare, fastest
     from gputimer._bench_results import BenchResult, Ranking
     from gputimer._devices import Device, TimerInfo, devices
     from gputimer._do_bench import do_bench
@@ -51,6 +51,7 @@ _LAZY = {
     "assert_not_slower": "_bench",
     "bench": "_bench",
     "compare": "_bench",
+    "fastest": "_bench",
     "BenchResult": "_bench_results",
     "Ranking": "_bench_results",
     "do_bench": "_do_bench",
@@ -101,6 +102,7 @@ __all__ = [
     "compare",
     "devices",
     "do_bench",
+    "fastest",
     "flush",
     "merge",
     "merge_traces",

@@ -1,20 +1,50 @@
 """The time of one function, a comparison of several, and the same as an assertion."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from gputimer import _core
-from gputimer._bench_options import Work, candidate, native_options
-from gputimer._bench_results import BenchResult, Key, Ranking, require_measured
+from gputimer._bench_options import BY_CANDIDATE, Cache, Options, Work, candidate, native_options
+from gputimer._bench_results import BenchResult, Key, Ranking
 from gputimer._core import Timer
+from gputimer._errors import make_error
 
-Cache = Literal["cold", "warm"]
-Reduce = Callable[[float], float]
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def timer_for(target: object) -> Timer:
     return target if isinstance(target, Timer) else Timer(target)
+
+
+def _for_each(keys: Mapping[Key, object], value: Any, name: str) -> list[Any]:
+    if not isinstance(value, Mapping):
+        return [value] * len(keys)
+    for key in value:
+        if key not in keys:
+            raise ValueError(f"`{name}` has the key {key!r}, which is no candidate's")
+    return [value.get(key) for key in keys]
+
+
+def measure(
+    candidates: Mapping[Key, Work],
+    target: object,
+    options: Mapping[str, Any],
+    name_of: Callable[[Key], str] = str,
+) -> Ranking[Key]:
+    if not isinstance(candidates, Mapping):
+        raise TypeError(
+            f"`candidates` is of type {type(candidates).__name__}; pass a dict of functions, such "
+            'as {"old": f, "new": g}'
+        )
+    native = native_options(options)
+    columns = (_for_each(candidates, options.get(name), name) for name in BY_CANDIDATE)
+    checked = list(map(candidate, map(name_of, candidates), candidates.values(), *columns))
+    results = _core.run_bench(timer_for(target), checked, native, options.get("reduce"))
+    return Ranking(dict(zip(candidates, map(BenchResult.from_fields, results), strict=True)))
 
 
 def bench(
@@ -23,17 +53,7 @@ def bench(
     cache: Cache | None = None,
     *,
     name: str | None = None,
-    setup: Work | None = None,
-    bytes: float | None = None,
-    flops: float | None = None,
-    precision: float | None = None,
-    samples: int | None = None,
-    batch: int | None = None,
-    warmup: float | None = None,
-    time_limit: float | None = None,
-    give_up_ns: float | None = None,
-    gate_timeout: float | None = None,
-    reduce: Reduce | None = None,
+    **options: Unpack[Options],
 ) -> BenchResult:
     """The device time of the work that `fn()` queues on `target`: a Timer, or what Timer takes.
 
@@ -41,6 +61,7 @@ def bench(
 
     cache: "cold", the default on devices, overwrites the cache before each sample; "warm" does not.
     setup: called, untimed, before each sample. A sample is then one call, unless `batch` is given.
+    check: gets what the first call returned, once it has ended. False or AssertionError fails it.
     bytes, flops: what one call moves and computes, for throughput.
     precision: sampling stops when the 95% interval's half-width is this fraction; 0.01.
     samples: take exactly this many instead.
@@ -53,56 +74,17 @@ def bench(
     """
     if name is None:
         name = getattr(fn, "__name__", type(fn).__name__)
-    result = compare(
-        {name: fn},
-        target,
-        cache,
-        setup=setup,
-        bytes=bytes,
-        flops=flops,
-        precision=precision,
-        samples=samples,
-        batch=batch,
-        warmup=warmup,
-        time_limit=time_limit,
-        give_up_ns=give_up_ns,
-        gate_timeout=gate_timeout,
-        reduce=reduce,
-    )[name]
+    result = compare({name: fn}, target, cache, **options)[name]
     if result.verdict == "failed":
-        require_measured(result, result)
+        raise make_error("GPT_ERROR_WORK_FAILED", f"nothing was measured:\n{result}")
     return result
-
-
-def _for_each(keys: Mapping[Key, object], value: Any, name: str) -> list[Any]:
-    if not isinstance(value, Mapping):
-        return [value] * len(keys)
-    for key in value:
-        if key not in keys:
-            raise ValueError(f"`{name}` has the key {key!r}, which is no candidate's")
-    return [value.get(key) for key in keys]
 
 
 def compare(
     candidates: Mapping[Key, Work],
     target: object,
     cache: Cache | None = None,
-    *,
-    tolerance: float | None = None,
-    on_error: Literal["raise", "record"] = "raise",
-    give_up_ratio: float | None = None,
-    seed: int | None = None,
-    setup: Work | Mapping[Key, Work] | None = None,
-    bytes: float | Mapping[Key, float] | None = None,
-    flops: float | Mapping[Key, float] | None = None,
-    precision: float | None = None,
-    samples: int | None = None,
-    batch: int | None = None,
-    warmup: float | None = None,
-    time_limit: float | None = None,
-    give_up_ns: float | None = None,
-    gate_timeout: float | None = None,
-    reduce: Reduce | None = None,
+    **options: Unpack[Options],
 ) -> Ranking[Key]:
     """Samples the candidates in turn, in random order, until each has a verdict against the first.
 
@@ -112,45 +94,23 @@ def compare(
     seed: fixes the random order.
     time_limit: 3 s by default, and 0.1 s more for each candidate after the second.
 
-    The other options are those of `bench`. `setup`, `bytes` and `flops` may be given by candidate.
+    The other options are those of `bench`. `setup`, `check`, `bytes` and `flops` may be given by
+    candidate. One that fails its check is marked "failed", whatever `on_error` says.
     """
-    if not isinstance(candidates, Mapping):
-        raise TypeError(
-            f"`candidates` is of type {type(candidates).__name__}; pass a dict of functions, such "
-            'as {"old": f, "new": g}'
-        )
-    if not candidates:
-        raise ValueError("there are no candidates; pass at least one")
-    if on_error not in ("raise", "record"):
-        raise ValueError(f'`on_error` is {on_error!r}; pass "raise" or "record"')
-    checked = map(
-        candidate,
-        map(str, candidates),
-        candidates.values(),
-        _for_each(candidates, setup, "setup"),
-        _for_each(candidates, bytes, "bytes"),
-        _for_each(candidates, flops, "flops"),
-    )
-    options = native_options(
-        cache=cache,
-        samples=samples,
-        batch=1 if batch is None and setup is not None else batch,
-        precision=precision,
-        warmup=warmup,
-        time_limit=time_limit,
-        give_up_ns=give_up_ns,
-        gate_timeout=gate_timeout,
-        reduce=reduce,
-        tolerance=tolerance,
-        give_up_ratio=give_up_ratio,
-        seed=seed,
-    )
-    results = _core.run_bench(
-        timer_for(target), list(checked), options, reduce, on_error == "record"
-    )
-    return Ranking(
-        {key: BenchResult(**fields) for key, fields in zip(candidates, results, strict=True)}
-    )
+    return measure(candidates, target, {"cache": cache, **options})
+
+
+def fastest(
+    candidates: Mapping[Key, Work],
+    target: object,
+    cache: Cache | None = None,
+    **options: Unpack[Options],
+) -> Ranking[Key]:
+    """As `compare`, but drops each candidate as soon as it cannot win, so only `best` is certain.
+
+    Ratios and verdicts are against the winner.
+    """
+    return measure(candidates, target, {"cache": cache, "goal": "fastest", **options})
 
 
 def _judged(ranking: Ranking[str], *, faster: bool) -> Ranking[str]:

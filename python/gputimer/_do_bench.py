@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from gputimer._bench import bench
-from gputimer._bench_options import Work, amount
+from gputimer._bench_options import Work, number
 from gputimer._errors import make_error
 
 _SUMMARIES: dict[str, Callable[[list[float]], Any]] = {
@@ -20,7 +20,7 @@ _SUMMARIES: dict[str, Callable[[list[float]], Any]] = {
 }
 
 # A bare number has no flags, and with these it is not the kernel's time.
-_FLAGS_TO_WARN_OF = ("no_work", "gate_opened", "ungated")
+_FLAGS_TO_WARN_OF = ("no_work", "unseen_work", "gate_opened", "ungated")
 
 
 def _pytorch_gpu() -> object:
@@ -33,6 +33,12 @@ def _pytorch_gpu() -> object:
             "with a GPU, or name the device or queue with target=",
         )
     return torch.cuda.current_stream()
+
+
+def _seconds(ms: float, name: str) -> float:
+    if not 0 <= number(ms, name) < math.inf:
+        raise ValueError(f"`{name}` is {ms}; pass a positive number of milliseconds")
+    return ms / 1e3
 
 
 def _quantile(ordered: Sequence[float], fraction: float) -> float:
@@ -54,8 +60,8 @@ def do_bench(
     """The time of `fn()` in milliseconds, with a cold cache, in the shapes that Triton gives.
 
     Pass it as `triton.autotune(do_bench=gputimer.do_bench)`. It warms up for `warmup` ms, and
-    samples for at most `rep` ms: less if the median is known to 1% before then. If no work is seen
-    on the stream, it warns and gives infinity, as Triton's autotuner does for a failed config.
+    samples for at most `rep` ms: less if the median is known to 1% before then. If the work is not
+    all on the stream, it warns and gives infinity, as Triton's autotuner does for a failed config.
 
     grad_to_none: tensors whose `grad` is set to None before each call.
     quantiles: gives a list of these quantiles, or a float for just one.
@@ -75,8 +81,8 @@ def do_bench(
 
     result = bench(
         fn,
-        warmup=amount(warmup, "warmup", zero_allowed=True) / 1e3,
-        time_limit=max(amount(rep, "rep", zero_allowed=True) / 1e3, 1e-9),
+        warmup=_seconds(warmup, "warmup"),
+        time_limit=_seconds(rep, "rep"),
         setup=clear_gradients if tensors else None,
         target=_pytorch_gpu() if target is None else target,
     )
@@ -85,7 +91,7 @@ def do_bench(
             warnings.warn(result.advice[flag], RuntimeWarning, stacklevel=2)
 
     # A warning shows only once, and a time near zero would win every autotune.
-    times_ms = [math.inf if "no_work" in result.flags else ns / 1e6 for ns in result.samples_ns]
+    times_ms = [ns / 1e6 if result.measured else math.inf for ns in result.samples_ns]
     if fractions is None:
         return _SUMMARIES[return_mode](times_ms)
     times_ms.sort()

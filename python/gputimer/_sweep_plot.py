@@ -1,5 +1,6 @@
-"""Sweep.plot."""
+"""Sweep.plot, and the roofline."""
 
+import math
 import numbers
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,7 +56,9 @@ def plot(
     results = [result for result in sweep if result.measured]
     if not results:
         raise ValueError("nothing was measured, so there is nothing to plot; print the sweep")
-    names = list(results[0].parameters)
+    names = [name for name in results[0].parameters if all(name in r.parameters for r in results)]
+    if not names:
+        raise ValueError("the results share no parameter to plot against; narrow them with `where`")
     x = names[0] if x is None else x
     if x not in names:
         raise ValueError(f"`x` is {x!r}; pass one of {', '.join(names)}")
@@ -94,9 +97,49 @@ def plot(
     quantity, unit = _AXES[y]
     ax.yaxis.set_major_formatter(EngFormatter(unit))
     ax.set(xlabel=_plain(x), ylabel=f"{quantity}, with 95% intervals")
-    ax.set_title(_plain(f"{results[0].device}, {results[0].cache} cache"), fontsize="small")
+    return _finished(ax, results[0], path)
+
+
+def _finished(ax: Axes, result: BenchResult, path: FilePath | None) -> Axes:
+    ax.set_title(_plain(f"{result.device}, {result.cache} cache"), fontsize="small")
     ax.grid(alpha=0.3)
     if path is not None:
         figure: Any = ax.figure
         figure.savefig(Path(path).expanduser())
     return ax
+
+
+def roofline(
+    everything: Sequence[BenchResult],
+    path: FilePath | None,
+    peak_flops: float | None,
+    peak_bytes: float | None,
+    ax: Axes | None,
+) -> Axes:
+    results = [each for each in everything if each.flops_per_second > 0 < each.bytes_per_second]
+    if not results:
+        raise ValueError("no result has both throughputs; pass bytes= and flops= to the bench")
+    slope = results[0].peak_bytes_per_second if peak_bytes is None else peak_bytes
+    top = math.inf if peak_flops is None else peak_flops
+    if not (0 < slope < math.inf and top > 0):
+        raise ValueError(
+            "a peak is unknown or not positive; pass peak_bytes= and peak_flops=, each per second"
+        )
+
+    ax = ax or _new_axes(for_file=path is not None)
+    places = [each.flops_per_second / each.bytes_per_second for each in results]
+    heights = [each.flops_per_second for each in results]
+    ridge = [] if peak_flops is None else [top / slope]
+    corners = [min(places + ridge) / 4, *ridge, max(places + ridge) * 4]
+    limits = [EngFormatter("B/s", places=1)(slope)]
+    limits += [EngFormatter("FLOP/s", places=1)(top) for _ in ridge]
+    ax.loglog(corners, [min(slope * x, top) for x in corners], "k", label=", ".join(limits))
+    ax.loglog(places, heights, "o", ms=4)
+    # More names than this would hide the points.
+    if len(results) <= 20:
+        for each, place in zip(results, zip(places, heights, strict=True), strict=True):
+            ax.annotate(_plain(each.name), place, (4, -8), textcoords="offset points", size="small")
+    ax.legend(fontsize="small")
+    ax.yaxis.set_major_formatter(EngFormatter("FLOP/s"))
+    ax.set(xlabel="FLOP per byte", ylabel="throughput")
+    return _finished(ax, results[0], path)

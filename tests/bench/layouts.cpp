@@ -74,11 +74,31 @@ TEST_CASE("a candidate shown without its baseline keeps its verdict") {
   CHECK(table.find("0.490 to 0.510  faster") != std::string::npos);
 }
 
-TEST_CASE("a table says why a failed baseline leaves the others undecided") {
-  const std::string table = laid_out({result_of("bad", NAN, NAN, GPT_VERDICT_FAILED),
-                                      result_of("good", 1000, NAN, GPT_VERDICT_UNDECIDED)},
-                                     GPT_BENCH_AS_COMPARISON);
-  CHECK(table.find("put one that works first") != std::string::npos);
+TEST_CASE("the mean stands beside the median, and a first call is shown if it was far slower") {
+  gpt_bench_result result = result_of("compiled", 2000, 1, GPT_VERDICT_SAME);
+  result.mean_ns = 6000;
+  for (const gpt_bench_layout layout : {GPT_BENCH_AS_TEXT, GPT_BENCH_AS_TABLE}) {
+    result.first_call_ns = 9000;
+    CHECK(laid_out({result}, layout).find("6.000 us") != std::string::npos);
+    CHECK(laid_out({result}, layout).find("first call") == std::string::npos);
+    result.first_call_ns = 2e9;
+    CHECK(laid_out({result}, layout).find("2.00 s") != std::string::npos);
+  }
+}
+
+TEST_CASE("throttling is named as the cause of drift") {
+  gpt_bench_result result = result_of("hot", 2000, 1, GPT_VERDICT_SAME);
+  result.flags = GPT_BENCH_DRIFT | GPT_BENCH_THROTTLED;
+  result.throttle = "power cap";
+  CHECK(laid_out({result}, GPT_BENCH_AS_TEXT)
+            .find("the time drifted because the device throttled: power cap") != std::string::npos);
+}
+
+TEST_CASE("a struct of the first release is read no further than its end") {
+  gpt_bench_result result = result_of("copy", 2000, 1, GPT_VERDICT_SAME);
+  result.size = offsetof(gpt_bench_result, measured);
+  result.mean_ns = 6000;
+  CHECK(laid_out({result}, GPT_BENCH_AS_JSON).find("mean_ns") == std::string::npos);
 }
 
 TEST_CASE("a result that saw no work is exported as a failure, not as a speed-up") {

@@ -57,8 +57,7 @@ TEST_CASE_METHOD(ScriptedBench, "an abandoned bench frees the stream and its thr
   CHECK(eventually([&] { return !held() && thread_count() <= before; }));
 
   REQUIRE_OK(gpt_bench_stop(bench));
-  CHECK(flags_of(bench.run()) == "gate_opened ungated");
-  CHECK(context.calls(scripted::Call::close_gate) == 1);
+  CHECK(bench.run().ns == 1 * ms);
 }
 
 TEST_CASE("a later sample's gate is held for its whole timeout, and opens") {

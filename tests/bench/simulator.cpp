@@ -68,13 +68,47 @@ TEST_CASE_METHOD(Gpu, "a kernel that is loaded at its first call does not cost t
   CHECK(near(result.ns, 100 * us));
 }
 
+TEST_CASE_METHOD(Gpu, "a kernel that is loaded late costs one sample, and not the gate") {
+  options.gate_timeout_ns = 1 * seconds;
+  int calls = 0;
+  const gpt_bench_result result =
+      bench([&] { gpusim_launch_lazily(stream, ++calls < 3 ? 1 : 2, 100 * us); });
+  CHECK(result.gated == 1);
+  CHECK(near(result.ns, 100 * us));
+}
+
+TEST_CASE_METHOD(Gpu, "warm means warm beside a rival that fills the cache") {
+  Bench both(timer, options);
+  both.add("steady", [&] { gpusim_launch_reading(stream, 2, 3 * mib, 150 * us, 150 * us); });
+  both.add("cached", [&] { gpusim_launch_reading(stream, 1, 3 * mib, 100 * us, 400 * us); });
+  CHECK(near(both.run().ns, 100 * us));
+}
+
+TEST_CASE_METHOD(Gpu, "a kernel does not win by leaving its work on a side stream") {
+  void* const side = gpusim_stream_create_in(context, 0);
+  options.samples = 2;
+  Bench both(timer, options);
+  both.add("whole", kernel(2 * ms)).add("split", [&] {
+    gpusim_launch(stream, 5 * us);
+    gpusim_launch(side, 50 * ms);
+  });
+  const gpt_bench_result split = both.run();
+  CHECK((split.flags & GPT_BENCH_UNSEEN_WORK) != 0);
+  CHECK(split.measured == 0);
+  CHECK(split.verdict == GPT_VERDICT_UNDECIDED);
+  CHECK(both.result(0).rank == 0);
+}
+
+TEST_CASE_METHOD(Gpu, "the drains are few, and earlier work on another stream is not blamed") {
+  gpusim_launch(gpusim_stream_create_in(context, 0), 50 * ms);
+  options.samples = 200;
+  CHECK(bench(kernel(20 * us)).measured == 1);
+  CHECK(gpusim_calls("cuCtxSynchronize") <= 18);
+}
+
 TEST_CASE_METHOD(Gpu, "the benchmark hangs: work that waits on the gate goes on ungated") {
   options.gate_timeout_ns = 20 * ms;
-  int calls = 0;
   Bench::Work work;
-  SECTION("it loads a kernel late") {
-    work = [&] { gpusim_launch_lazily(stream, ++calls < 3 ? 1 : 2, 100 * us); };
-  }
   SECTION("it fills the launch queue") {
     gpusim_set_queue_depth(8);
     work = [&] {

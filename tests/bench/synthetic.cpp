@@ -1,5 +1,6 @@
 #include "tests/bench/synthetic.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/bench/options.hpp"
@@ -19,13 +20,23 @@ bool World::chance(double probability) { return std::bernoulli_distribution(prob
 Reading World::take(const Order& order) {
   constexpr double between_samples_ns = 50 * us;
   orders.push_back(order);
+  now_ns += static_cast<double>(order.pause_ns);
   Reading reading{.ns = empty_ns, .empty_ns = empty_ns, .host_ns = host_ns * order.calls};
   for (uint32_t call = 0; call < order.calls; ++call) {
     const double ns = works[order.candidate](*this);
     reading.ns += ns;
     now_ns += std::abs(ns);
   }
-  reading.ns = std::round(reading.ns / instrument.resolution_ns) * instrument.resolution_ns;
+  const auto stamp = [&](double ns) {
+    return std::floor(ns / instrument.resolution_ns + 0.5) * instrument.resolution_ns;
+  };
+  if (phases_vary) {
+    const double start_ns = std::uniform_real_distribution(0.0, instrument.resolution_ns)(random_);
+    reading.empty_ns = stamp(start_ns) - stamp(start_ns - empty_ns);
+    reading.ns = stamp(start_ns + reading.ns) - stamp(start_ns);
+  } else {
+    reading.ns = stamp(reading.ns);
+  }
   reading.clock_ns = now_ns += between_samples_ns + reading.host_ns;
   if (tamper) tamper(order, reading);
   return reading;
@@ -37,14 +48,32 @@ const gpt_bench_result& World::run() {
   policy_ = std::make_unique<Policy>(make_policy());
   while (const std::optional<Order> order = policy_->order()) policy_->record(take(*order));
   candidates_.resize(works.size());
-  results_ = std::make_unique<Results>(*policy_, candidates_, timer_);
-  return results_->all().back();
+  results_ = results_of(*policy_, candidates_, blank_result());
+  return results_.all().back();
 }
 
-const gpt_bench_result& World::result(size_t candidate) const { return results_->all()[candidate]; }
+const gpt_bench_result& World::result(size_t candidate) const { return results_.all()[candidate]; }
 
 World::Work steady(double ns, double deviation) {
   return [=](World& world) { return world.noisy(ns, deviation); };
+}
+
+World::Work preempted(double ns, double deviation) {
+  return
+      [=](World& world) { return world.noisy(ns, deviation) + (world.chance(0.1) ? 4 * ms : 0); };
+}
+
+double percent_of_trials(const std::function<bool(World&)>& holds, uint32_t trials) {
+  int count = 0;
+  for (uint32_t seed = 1; seed <= trials; ++seed) {
+    World world(seed);
+    count += holds(world);
+  }
+  return 100.0 * count / trials;
+}
+
+size_t World::readings_of(uint32_t candidate) const {
+  return std::ranges::count(orders, candidate, &Order::candidate);
 }
 
 }  // namespace synthetic

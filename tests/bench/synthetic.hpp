@@ -27,10 +27,13 @@ struct World {
   const gpt_bench_result& run();
   [[nodiscard]] const gpt_bench_result& result(size_t candidate) const;
   [[nodiscard]] gpt::bench::Policy make_policy() const;
+  [[nodiscard]] size_t readings_of(uint32_t candidate) const;
 
   std::vector<Work> works;
   gpt_bench_options options{};
-  gpt::bench::Instrument instrument{.asynchronous = 1};
+  gpt::bench::Instrument instrument{.asynchronous = 1, .lacks_drain = 1};
+  // Whether samples begin anywhere within a step of the clock, or always at the same place.
+  bool phases_vary = false;
   double empty_ns = 0;
   double host_ns = 0;
   // May change each reading.
@@ -41,12 +44,16 @@ struct World {
 
  private:
   std::mt19937 random_;
-  gpt_timer_info timer_{};
   std::vector<gpt::bench::Candidate> candidates_;
   std::unique_ptr<gpt::bench::Policy> policy_;
-  std::unique_ptr<gpt::bench::Results> results_;
+  gpt::bench::Results results_;
 };
 
 World::Work steady(double ns, double deviation = 0);
+// A busy machine: one call in ten is preempted for far longer than it runs.
+World::Work preempted(double ns, double deviation);
+
+// The percentage of seeds for which `holds` is true.
+double percent_of_trials(const std::function<bool(World&)>& holds, uint32_t trials = 400);
 
 }  // namespace synthetic

@@ -1,9 +1,8 @@
 """bench, compare and the assertions. The statistics are tested exactly in tests/bench."""
 
+import gc
 import importlib.util
-import json
 import math
-import pickle
 import shutil
 import subprocess
 import sys
@@ -74,11 +73,22 @@ def test_work_on_another_queue_is_flagged_and_fails_an_assertion(queue, spin):
     other.finish()
 
 
-def test_work_that_waits_costs_one_timeout_and_is_flagged(queue, spin):
+def test_work_that_waits_loses_the_gate_and_is_flagged(queue, spin):
     result = gputimer.bench(lambda: spin(queue, ms=0.1).wait(), queue, "warm", samples=3)
     assert {"gate_opened", "ungated"} <= set(result.flags)
     assert not result.gated
     assert "take any wait out" in str(result)
+
+
+def test_the_hosts_time_names_no_winner_and_passes_no_assertion(queue, spin):
+    def waits():
+        spin(queue, ms=0.1).wait()
+
+    options = BRIEF | {"gate_timeout": 0.02}
+    with pytest.raises(AssertionError, match="hides the device's"):
+        gputimer.assert_not_slower(waits, waits, queue, **options)
+    with pytest.raises(gputimer.Error, match="may be faster"):
+        _ = gputimer.compare({"a": waits, "b": waits}, queue, **options).best
 
 
 @pytest.mark.parametrize("kind", [KeyError, KeyboardInterrupt])
@@ -180,6 +190,57 @@ def test_a_failing_candidate_is_raised_or_recorded():
     assert ranking.best in ("a", "d")
 
 
+def test_a_wrong_result_fails_its_candidate_so_that_skipping_work_does_not_win():
+    def asserts(total):
+        assert total == 499_500, "off"
+
+    work = {"half": partial(sum, range(500)), "whole": partial(sum, range(1000))}
+    for check, reason in ((lambda total: total == 499_500, "False"), (asserts, "off")):
+        ranking = gputimer.fastest(work, "cpu", check=check, **BRIEF)
+        assert ranking.best == "whole"
+        assert reason in ranking["half"].error
+    with pytest.raises(gputimer.Error, match="wrong"):
+        gputimer.bench(work["half"], "cpu", check=asserts)
+    with pytest.raises(ZeroDivisionError):
+        gputimer.compare(work, "cpu", check={"whole": lambda _: 1 / 0})
+
+
+def test_fastest_drops_the_slow_and_judges_against_the_winner():
+    work = {ms: partial(time.sleep, ms / 1e3) for ms in (40, 0.1, 30)}
+
+    def attempt():
+        ranking = gputimer.fastest(work, "cpu")
+        assert ranking.best == 0.1
+        return ranking[40].flags == ("gave_up",) and ranking[40].verdict == "slower"
+
+    assert eventually(attempt)
+
+
+def test_work_behind_a_returned_generator_or_coroutine_gets_no_time():
+    async def later():
+        pass
+
+    for lazy in (lambda: (each for each in "ab"), lambda: later()):
+        with pytest.raises(TypeError, match="body has not run"):
+            gputimer.bench(lazy, "cpu")
+
+
+def test_what_a_call_leaves_behind_is_freed_within_its_own_sample():
+    class Slow:
+        def __del__(self):
+            time.sleep(0.002)
+
+    def leaves_a_cycle():
+        garbage = Slow()
+        garbage.itself = garbage
+        gc.collect(0)
+
+    callbacks = list(gc.callbacks)
+    ranking = gputimer.compare({"returns": Slow, "cycle": leaves_a_cycle}, "cpu", **BRIEF)
+    assert min(ranking["returns"].samples_ns + ranking["cycle"].samples_ns) > 1.5e6
+    assert gc.callbacks == callbacks
+
+
 def test_recording_failures_does_not_swallow_an_exit_or_invent_a_winner():
     with pytest.raises(SystemExit):
         gputimer.compare({"a": sys.exit}, "cpu", on_error="record")
@@ -223,7 +284,7 @@ def test_a_pass_with_a_doubt_is_a_warning_at_the_callers_line(monkeypatch):
         ({"time_limit": "1s"}, TypeError, "time_limit"),
         ({"warmup": -0.1}, ValueError, "warmup"),
         ({"samples": 0}, ValueError, "samples"),
-        ({"samples": 2.5}, TypeError, "whole number"),
+        ({"samples": 2.5}, ValueError, "whole number"),
         ({"samples": 10**12}, ValueError, "samples"),
         ({"precision": math.nan}, ValueError, "precision"),
         ({"tolerance": 5}, ValueError, "0.02 for 2%"),
@@ -233,6 +294,8 @@ def test_a_pass_with_a_doubt_is_a_warning_at_the_callers_line(monkeypatch):
         ({"setup": 3}, TypeError, "`setup` is not callable"),
         ({"reduce": "max"}, TypeError, "`reduce` is not callable"),
         ({"reduce": lambda value: math.nan}, ValueError, "not a finite number"),
+        ({"check": True}, TypeError, "`check` is not callable"),
+        ({"sample": 5}, TypeError, "no option 'sample'"),
         ({"on_error": "ignore"}, ValueError, "on_error"),
     ],
 )
@@ -255,26 +318,6 @@ def test_bad_candidates_are_refused_before_any_work():
         gputimer.compare({1: never, "1": never}, "cpu")
     with pytest.raises(TypeError, match="would not run"):
         gputimer.bench(coroutine, "cpu")
-
-
-def test_results_pickle_and_export_what_google_benchmark_reads(tmp_path):
-    name = 'tile "8"\\\n\N{MICRO SIGN}'
-    candidates = {name: dict, "broken": lambda: 1 / 0}
-    ranking = gputimer.compare(candidates, "cpu", on_error="record", bytes=64, **BRIEF)
-    copy = pickle.loads(pickle.dumps(ranking))
-    assert copy == ranking
-    assert str(copy) == str(ranking)
-
-    copy.to_json(tmp_path / "run.json")
-    saved = json.loads((tmp_path / "run.json").read_text("utf-8"), parse_constant=pytest.fail)
-    result, (run,) = ranking[name], saved["benchmarks"]
-    assert saved["context"]["json_schema_version"] == 1
-    assert (run["name"], run["run_type"], run["time_unit"]) == (name, "iteration", "ns")
-    assert (run["real_time"], run["cpu_time"]) == (result.ns, result.host_ns)
-    assert run["iterations"] == 9 * result.batch
-    assert run["bytes_per_second"] == result.bytes_per_second
-    assert tuple(run["gputimer"]["samples_ns"]) == result.samples_ns
-    assert [failure["name"] for failure in saved["failed"]] == ["broken"]
 
 
 RANK = """

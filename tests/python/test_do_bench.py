@@ -39,7 +39,7 @@ def test_times_are_in_milliseconds_after_the_warm_up():
 
 def test_each_summary_has_tritons_shape(monkeypatch):
     samples_ms = [4.0, 1.0, 10.0, 2.0]
-    result = SimpleNamespace(samples_ns=[ms * 1e6 for ms in samples_ms], flags=())
+    result = SimpleNamespace(samples_ns=[ms * 1e6 for ms in samples_ms], flags=(), measured=True)
     monkeypatch.setattr("gputimer._do_bench.bench", lambda *_, **__: result)
     modes = ("min", "max", "mean", "median", "all")
     assert [quickly(nap, return_mode=mode) for mode in modes] == [1, 10, 4.25, 3, samples_ms]

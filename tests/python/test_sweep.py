@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 from helpers import POCL, ROOT, require
@@ -42,8 +43,66 @@ def test_a_sweep_covers_the_grid_in_order(results):
 def test_a_sweep_pickles_and_exports(results):
     copy = pickle.loads(pickle.dumps(results))
     assert list(copy) == list(results)
-    times = [run["real_time"] for run in json.loads(copy.to_json())["benchmarks"]]
-    assert times == [result.ns for result in results]
+    details = [run["gputimer"] for run in json.loads(copy.to_json())["benchmarks"][::6]]
+    assert [each["ns"] for each in details] == [result.ns for result in results]
+    assert not any("verdict" in each for each in details)
+    assert {row["verdict"] for row in copy.rows()} == {None}
+
+
+def test_a_parameter_does_not_replace_a_measured_column():
+    results = gputimer.sweep(lambda flags: dict, "cpu", {"flags": ["-O2"]}, **BRIEF)
+    (row,) = results.rows()
+    assert (row["flags"], row["measured_flags"]) == ("-O2", results[0].flags)
+
+
+def test_a_list_of_configurations_is_narrowed_by_a_constraint_and_checked():
+    results = gputimer.sweep(
+        summing,
+        "cpu",
+        [{"n": 100}, {"n": 100, "step": 2}, {"n": 10**12}],
+        constraint=lambda n, step=1: n < 1000,
+        check=lambda total, n, step=1: total == n * (n - 1) // 2,
+        **BRIEF,
+    )
+    assert [result.measured for result in results] == [True, False]
+    with pytest.raises(ValueError, match="every point"):
+        gputimer.sweep(summing, "cpu", {"n": [1]}, constraint=lambda n: False)
+
+
+def test_a_sweep_resumes_from_its_file_and_loses_none_of_it(tmp_path):
+    made = []
+
+    def make(tile):
+        made.append(tile)
+        if len(made) == 3:
+            raise KeyboardInterrupt
+        return {"a": dict, (8, 8): list}
+
+    run = partial(gputimer.sweep, make, "cpu", resume=tmp_path / "tune.json", **BRIEF)
+    tiles = [[1, 2], Path("x"), 0.5]
+    with pytest.raises(KeyboardInterrupt) as caught:
+        run({"tile": tiles})
+    results = run({"tile": tiles})
+    assert made == [*tiles, 0.5]
+    assert list(results[:4]) == list(caught.value.partial_sweep)
+    assert len(run({"tile": [7]})) == 2
+    assert len(gputimer.Sweep.load(tmp_path / "tune.json")) == 8
+
+    gputimer.Sweep([dataclasses.replace(results[0], device="other")]).to_json(tmp_path / "o.json")
+    with pytest.raises(ValueError, match="not from a sweep on"):
+        run({"tile": [7]}, resume=tmp_path / "o.json")
+
+
+def test_the_roofline_has_a_roof_and_a_point_for_each_result(results, tmp_path):
+    require("matplotlib")
+    results = gputimer.Sweep(
+        dataclasses.replace(each, flops_per_second=2 * each.bytes_per_second) for each in results
+    )
+    roof, points = results.roofline(tmp_path / "r.svg", peak_flops=1e12, peak_bytes=1e11).lines
+    assert roof.get_xydata().tolist() == [[0.5, 5e10], [10, 1e12], [40, 1e12]]
+    assert points.get_xydata().tolist() == [[2, each.flops_per_second] for each in results]
+    with pytest.raises(ValueError, match="peak_bytes="):
+        results.roofline()
 
 
 def test_the_plot_has_a_line_for_each_other_parameter_with_its_intervals(results, tmp_path):

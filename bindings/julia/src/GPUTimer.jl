@@ -10,7 +10,7 @@ module GPUTimer
 export DeviceTimer, GPUTimerError
 export Point, record, record!, adopt!, elapsed, elapsed_ns, timestamp_ns, Stopwatch, start!, stop!
 export @region, region, begin_region, end_region, lap, add_work, report, trace
-export Candidate, bench, compare, assert_faster, assert_not_slower
+export Candidate, bench, compare, fastest, assert_faster, assert_not_slower
 
 include("library.jl")
 

@@ -1,23 +1,25 @@
 """
-    Candidate(f, name; setup, bytes = 0, flops = 0)
+    Candidate(f, name; setup, check, bytes = 0, flops = 0)
 
-Work to time. `f()` queues it, and `setup()` runs untimed before each sample. `bytes` and `flops` are
-what one call moves and computes, for throughput.
+Work to time. `f()` queues it, and `setup()` runs untimed before each sample. `check()` is called once
+the first call has ended, and `false` fails the candidate. `bytes` and `flops` are what one call moves
+and computes, for throughput.
 """
 struct Candidate
     launch::Any
     name::String
     setup::Any
+    check::Any
     bytes::Float64
     flops::Float64
 end
 
-function Candidate(f, name; setup = nothing, bytes::Real = 0, flops::Real = 0)
+function Candidate(f, name; setup = nothing, check = nothing, bytes::Real = 0, flops::Real = 0)
     applicable(f) || throw(ArgumentError(
         "$(repr(name)) is a $(typeof(f)), which cannot be called without arguments; pass a " *
         "function such as `() -> kernel(x)`",
     ))
-    return Candidate(f, string(name), setup, bytes, flops)
+    return Candidate(f, string(name), setup, check, bytes, flops)
 end
 
 as_candidate(candidate::Candidate) = candidate
@@ -27,46 +29,51 @@ as_candidate((name, f)::Pair) = Candidate(f, name)
 mutable struct Bench <: Owner{C.gpt_bench}
     const id::Ptr{Cvoid}
 
-    function Bench(timer, options)
-        handle = output(out -> C.gpt_bench_create(timer, Ref(options), out), C.gpt_bench)
-        return owning(new(id_of(handle)))
-    end
+    Bench(make) = owning(new(id_of(output(make, C.gpt_bench))))
 end
 
 const CACHES = (default = C.GPT_CACHE_DEFAULT, cold = C.GPT_CACHE_COLD, warm = C.GPT_CACHE_WARM)
 
-# Zero asks C for the default.
-option_ns(::Nothing) = 0
-option_ns(seconds::Real) = max(to_ns(seconds), 1)
-option_seed(::Nothing) = 0
-option_seed(seed::Integer) = mod(widen(seed), Int64(typemax(UInt32))) + 1
-option_share(::Nothing) = 0
-option_share(share::Real) = iszero(share) ? 1e-12 : share
+set_option(raw, name, ::Nothing) = true
+set_option(raw, name, word::Symbol) = succeeded(C.gpt_bench_set_word(raw, name, word))
+set_option(raw, name, value::Real) = succeeded(C.gpt_bench_set_number(raw, name, value))
 
+# For the options that are named here, zero has no meaning of its own, and is the default.
 function bench_options(
-    candidates,
     collective;
     cache::Symbol = :default,
     samples::Integer = 0,
-    batch::Integer = any(each -> !isnothing(each.setup), candidates) ? 1 : 0,
-    seed = nothing,
+    batch::Integer = 0,
     precision::Real = 0,
-    tolerance = nothing,
-    warmup = nothing,
-    time_limit = nothing,
-    give_up = nothing,
     give_up_ratio::Real = 0,
-    gate_timeout = nothing,
+    others...,
 )
-    return sized(C.gpt_bench_options, (;
+    raw = Ref(sized(C.gpt_bench_options, (;
         cache = choice(CACHES, cache, "the cache"),
+        on_error = C.GPT_ON_ERROR_RECORD,
         samples, batch, precision, give_up_ratio, collective,
-        seed = option_seed(seed),
-        tolerance = option_share(tolerance),
-        warmup_ns = option_ns(warmup),
-        time_limit_ns = option_ns(time_limit),
-        give_up_ns = option_ns(give_up),
-        gate_timeout_ns = option_ns(gate_timeout),
+    )))
+    for (name, value) in others
+        # Infinity is a fair limit here, and the library takes only finite ones.
+        set_option(raw, name, value == Inf ? floatmax() : value)
+    end
+    return raw
+end
+
+function add_candidate(bench::Bench, (; name, setup, check, bytes, flops)::Candidate)
+    added = sized(C.gpt_bench_candidate, (;
+        name = Ptr{Cchar}(Base.unsafe_convert(Cstring, name)), bytes, flops,
+        has_setup = !isnothing(setup), has_check = !isnothing(check),
+    ))
+    GC.@preserve name succeeded(C.gpt_bench_add_candidate(bench, Ref(added)))
+end
+
+@inline require_eager(value) = value
+function require_eager(value::Union{Task,Base.Generator})
+    value isa Task && istaskdone(value) && return value
+    throw(ArgumentError(
+        "the work returned a $(nameof(typeof(value))), which has not run to its end; `wait` for " *
+        "it or `collect` it inside the work",
     ))
 end
 
@@ -76,7 +83,7 @@ end
     succeeded(C.gpt_bench_start(bench))
     try
         for _ in 1:calls
-            Base.donotdelete(launch())
+            Base.donotdelete(require_eager(launch()))
         end
     catch error
         return Some(error)
@@ -85,13 +92,17 @@ end
     return nothing
 end
 
-function try_candidate(bench::Bench, candidate::Candidate, calls)
+function try_candidate(bench::Bench, candidate::Candidate, step)
     try
+        if step.action == C.GPT_BENCH_CHECK
+            candidate.check() === false || return nothing
+            throw(GPUTimerError(C.GPT_ERROR_WORK_FAILED, "its result is wrong"))
+        end
         isnothing(candidate.setup) || candidate.setup()
     catch error
         return Some(error)
     end
-    return take_sample(bench, candidate.launch, calls)
+    return take_sample(bench, candidate.launch, step.calls)
 end
 
 # The caller's loop. It outlasts a failed candidate, which keeps other ranks in step.
@@ -99,20 +110,14 @@ end
 function drive(bench::Bench, candidates, reduce)
     last_thrown = nothing
     while true
-        thrown = try
-            yield_until(() -> succeeded(C.gpt_bench_wait(bench, 0)))
-            step = output(out -> C.gpt_bench_next(bench, out), C.gpt_bench_step)
-            step.action == C.GPT_BENCH_DONE && return last_thrown
-            if step.action == C.GPT_BENCH_REDUCE
-                reduce(unsafe_wrap(Array, step.values, step.value_count))
-                continue
-            end
-            try_candidate(bench, candidates[step.candidate+1], step.calls)
-        catch error
-            # A command that failed on the device is the candidate's fault; other errors are not.
-            error isa GPUTimerError && error.status == C.GPT_ERROR_WORK_FAILED || rethrow()
-            Some(error)
+        yield_until(() -> succeeded(C.gpt_bench_wait(bench, 0)))
+        step = output(out -> C.gpt_bench_next(bench, out), C.gpt_bench_step)
+        step.action == C.GPT_BENCH_DONE && return last_thrown
+        if step.action == C.GPT_BENCH_REDUCE
+            reduce(unsafe_wrap(Array, step.values, step.value_count))
+            continue
         end
+        thrown = try_candidate(bench, candidates[step.candidate+1], step)
         isnothing(thrown) && continue
         thrown.value isa InterruptException && throw(thrown.value)
         succeeded(C.gpt_bench_fail(bench, replace(sprint(showerror, thrown.value), '\0' => "\\0")))
@@ -121,13 +126,12 @@ function drive(bench::Bench, candidates, reduce)
 end
 
 function run_bench(timer::DeviceTimer, candidates; reduce = nothing, options...)
-    bench = Bench(timer, bench_options(candidates, !isnothing(reduce); options...))
+    raw = bench_options(!isnothing(reduce); options...)
+    bench = Bench(out -> C.gpt_bench_create(timer, raw, out))
     try
-        for (; name, bytes, flops) in candidates
-            succeeded(C.gpt_bench_add(bench, name, bytes, flops))
-        end
+        foreach(candidate -> add_candidate(bench, candidate), candidates)
         thrown = GC.@preserve timer drive(bench, candidates, reduce)
-        return Ranking([Measurement(bench, at - 1) for at in eachindex(candidates)]), thrown
+        return Ranking(bench), thrown
     catch
         # This opens the gate.
         close(bench)
@@ -136,7 +140,7 @@ function run_bench(timer::DeviceTimer, candidates; reduce = nothing, options...)
 end
 
 """
-    bench(f, timer; name = "bench", setup, bytes, flops, options...) -> Measurement
+    bench(f, timer; name = "bench", setup, check, bytes, flops, options...) -> Measurement
 
 Times what `f()` queues, behind a gate that holds the stream until each sample is queued. What `f`
 throws comes out unchanged, with the stream free again. See [`Candidate`](@ref) for the first
@@ -149,9 +153,11 @@ bench that several ranks run together, `reduce(values)` replaces each value by i
 them.
 """
 function bench(
-    f, timer::DeviceTimer; name = "bench", setup = nothing, bytes = 0, flops = 0, options...
+    f, timer::DeviceTimer;
+    name = "bench", setup = nothing, check = nothing, bytes = 0, flops = 0, options...,
 )
-    ranking, thrown = run_bench(timer, [Candidate(f, name; setup, bytes, flops)]; options...)
+    candidate = Candidate(f, name; setup, check, bytes, flops)
+    ranking, thrown = run_bench(timer, [candidate]; options...)
     isnothing(thrown) || throw(thrown.value)
     result = only(ranking)
     result.verdict == :failed && throw(GPUTimerError(C.GPT_ERROR_WORK_FAILED, result.error))
@@ -182,4 +188,14 @@ end
 
 function compare(timer::DeviceTimer, candidates::Union{Pair,Candidate}...; options...)
     return compare(timer, collect(Any, candidates); options...)
+end
+
+"""
+    fastest(timer, candidates...; options...) -> Ranking
+
+As [`compare`](@ref), but drops each candidate as soon as it cannot win, so only
+[`GPUTimer.best`](@ref) is certain.
+"""
+function fastest(timer::DeviceTimer, candidates...; options...)
+    return compare(timer, candidates...; goal = :fastest, options...)
 end

@@ -32,9 +32,14 @@ const GPT_ERROR_INTERNAL = Int32(-24)
 const GPT_CACHE_DEFAULT = Int32(0)
 const GPT_CACHE_COLD = Int32(1)
 const GPT_CACHE_WARM = Int32(2)
+const GPT_GOAL_VERDICTS = Int32(0)
+const GPT_GOAL_FASTEST = Int32(1)
+const GPT_ON_ERROR_RAISE = Int32(0)
+const GPT_ON_ERROR_RECORD = Int32(1)
 const GPT_BENCH_DONE = Int32(0)
 const GPT_BENCH_RUN = Int32(1)
 const GPT_BENCH_REDUCE = Int32(2)
+const GPT_BENCH_CHECK = Int32(3)
 const GPT_BENCH_NOT_CONVERGED = Int32(1)
 const GPT_BENCH_DRIFT = Int32(2)
 const GPT_BENCH_TWO_MODES = Int32(4)
@@ -45,6 +50,9 @@ const GPT_BENCH_LAUNCH_BOUND = Int32(64)
 const GPT_BENCH_BELOW_RESOLUTION = Int32(128)
 const GPT_BENCH_BAD_TIMESTAMPS = Int32(256)
 const GPT_BENCH_GAVE_UP = Int32(512)
+const GPT_BENCH_UNSEEN_WORK = Int32(1024)
+const GPT_BENCH_HEAVY_CALLS = Int32(2048)
+const GPT_BENCH_THROTTLED = Int32(4096)
 const GPT_VERDICT_UNDECIDED = Int32(0)
 const GPT_VERDICT_SAME = Int32(1)
 const GPT_VERDICT_FASTER = Int32(2)
@@ -97,6 +105,8 @@ const GPT_ALIGNED_BY_WALL_CLOCK = Int32(2)
 
 const gpt_status = Int32
 const gpt_cache = Int32
+const gpt_bench_goal = Int32
+const gpt_bench_on_error = Int32
 const gpt_bench_action = Int32
 const gpt_verdict = Int32
 const gpt_bench_claim = Int32
@@ -141,6 +151,18 @@ struct gpt_bench_options
     give_up_ratio::Float64
     gate_timeout_ns::Int64
     collective::Int64
+    goal::gpt_bench_goal
+    on_error::gpt_bench_on_error
+    meant_zeros::UInt64
+end
+
+struct gpt_bench_candidate
+    size::Csize_t
+    name::Ptr{Cchar}
+    bytes::Float64
+    flops::Float64
+    has_setup::Int32
+    has_check::Int32
 end
 
 struct gpt_bench_step
@@ -180,12 +202,36 @@ struct gpt_bench_result
     backend::Ptr{Cchar}
     device::Ptr{Cchar}
     method::Ptr{Cchar}
+    measured::Int32
+    rivals::UInt32
+    mean_ns::Float64
+    first_call_ns::Float64
+    period::UInt64
+    clock_mhz::Float64
+    power_watts::Float64
+    energy_joules::Float64
+    peak_bytes_per_second::Float64
+    throttle::Ptr{Cchar}
+    date::Ptr{Cchar}
+    host::Ptr{Cchar}
+    driver::Ptr{Cchar}
+    commit::Ptr{Cchar}
+    process::Ptr{Cchar}
+    serial::UInt64
+    parameters::Ptr{Cchar}
 end
 
 struct gpt_bench_ruling
     size::Csize_t
     passed::Int32
     reason::NTuple{256,Cchar}
+end
+
+struct gpt_bench_change
+    size::Csize_t
+    passed::Int32
+    settled::Int32
+    length::Csize_t
 end
 
 struct gpt_check_result
@@ -323,17 +369,25 @@ end
 @declare gpt_status_name(status::gpt_status)::Ptr{Cchar}
 @declare gpt_last_error()::Ptr{Cchar}
 @declare gpt_now_ns()::Int64
+@declare gpt_bench_set_number(options::Ptr{gpt_bench_options}, name::Cstring, value::Float64)::gpt_status
+@declare gpt_bench_set_word(options::Ptr{gpt_bench_options}, name::Cstring, word::Cstring)::gpt_status
 @declare gpt_bench_create(timer::gpt_timer, options::Ptr{gpt_bench_options}, out::Ptr{gpt_bench})::gpt_status
 @declare gpt_bench_destroy(bench::gpt_bench)::gpt_status
 @declare gpt_bench_add(bench::gpt_bench, name::Cstring, bytes::Float64, flops::Float64)::gpt_status
+@declare gpt_bench_add_candidate(bench::gpt_bench, candidate::Ptr{gpt_bench_candidate})::gpt_status
 @declare gpt_bench_next(bench::gpt_bench, step::Ptr{gpt_bench_step})::gpt_status
 @declare gpt_bench_start(bench::gpt_bench)::gpt_status
 @declare gpt_bench_stop(bench::gpt_bench)::gpt_status
 @declare gpt_bench_wait(bench::gpt_bench, timeout_ns::Int64)::gpt_status
 @declare gpt_bench_fail(bench::gpt_bench, reason::Cstring)::gpt_status
 @declare gpt_bench_get_result(bench::gpt_bench, candidate::Csize_t, result::Ptr{gpt_bench_result})::gpt_status
+@declare gpt_bench_count(bench::gpt_bench, count::Ptr{Csize_t})::gpt_status
+@declare gpt_bench_best(results::Ptr{gpt_bench_result}, count::Csize_t, index::Ptr{Csize_t})::gpt_status
 @declare gpt_bench_judge(candidate::Ptr{gpt_bench_result}, baseline::Ptr{gpt_bench_result}, claim::gpt_bench_claim, ruling::Ptr{gpt_bench_ruling})::gpt_status
 @declare gpt_bench_format(results::Ptr{gpt_bench_result}, count::Csize_t, layout::gpt_bench_layout, buffer::Ptr{Cchar}, capacity::Csize_t, length::Ptr{Csize_t})::gpt_status
+@declare gpt_bench_save(results::Ptr{gpt_bench_result}, count::Csize_t, path::Cstring)::gpt_status
+@declare gpt_bench_load(path::Cstring, out::Ptr{gpt_bench})::gpt_status
+@declare gpt_bench_compare_runs(before::Ptr{gpt_bench_result}, before_count::Csize_t, after::Ptr{gpt_bench_result}, after_count::Csize_t, tolerance::Float64, buffer::Ptr{Cchar}, capacity::Csize_t, change::Ptr{gpt_bench_change})::gpt_status
 @declare gpt_bench_flag_name(flag::UInt32)::Ptr{Cchar}
 @declare gpt_bench_flag_advice(flag::UInt32)::Ptr{Cchar}
 @declare gpt_verdict_name(verdict::gpt_verdict)::Ptr{Cchar}

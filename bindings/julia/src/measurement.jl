@@ -19,6 +19,7 @@ function Measurement(bench::Bench, candidate::Integer)
         verdict = Symbol(unsafe_string(C.gpt_verdict_name(raw.verdict))),
         cache = findfirst(==(raw.cache), CACHES),
         gated = raw.gated != 0,
+        measured = raw.measured != 0,
         rank = raw.rank + 1,
     )
     return Measurement(fields, raw, bench)
@@ -32,6 +33,46 @@ Base.propertynames(measurement::Measurement) = keys(getfield(measurement, :field
 "The measurements of a comparison, in the order of its candidates or by name. It shows as a table."
 struct Ranking <: AbstractVector{Measurement}
     measurements::Vector{Measurement}
+end
+
+function Ranking(bench::Bench)
+    count = output(out -> C.gpt_bench_count(bench, out), Csize_t)
+    return Ranking(Measurement[Measurement(bench, at - 1) for at in 1:count])
+end
+
+"""
+    GPUTimer.load_results(path) -> Ranking
+
+Reads a file of saved results, or a folder of them.
+"""
+load_results(path::AbstractString) = Ranking(Bench(out -> C.gpt_bench_load(path, out)))
+
+# `call` gets the C structs and their number.
+function with_results(call, measurements)
+    results = C.gpt_bench_result[getfield(each, :raw) for each in measurements]
+    return GC.@preserve measurements call(results, length(results))
+end
+
+"""
+    GPUTimer.save_results(path, measurements)
+
+Writes measurements as JSON, as `gpt_bench_save` does.
+"""
+function save_results(path::AbstractString, measurements::AbstractVector{Measurement})
+    with_results((results, count) -> succeeded(C.gpt_bench_save(results, count, path)), measurements)
+    return nothing
+end
+
+"""
+    GPUTimer.best(measurements) -> Measurement
+
+The fastest. It throws, with the reason, if none can be named.
+"""
+function best(measurements::AbstractVector{Measurement})
+    index = with_results(measurements) do results, count
+        output(out -> C.gpt_bench_best(results, count, out), Csize_t)
+    end
+    return measurements[begin+Int(index)]
 end
 
 Base.size(ranking::Ranking) = size(ranking.measurements)
@@ -57,9 +98,8 @@ that Google Benchmark's tools read.
 """
 function format(measurements::AbstractVector{Measurement}, as::Symbol)
     layout = choice(LAYOUTS, as, "the layout")
-    results = [getfield(each, :raw) for each in measurements]
-    write(buffer) = GC.@preserve measurements output(Csize_t) do out
-        C.gpt_bench_format(results, length(results), layout, buffer, length(buffer), out)
+    write(buffer) = with_results(measurements) do results, n
+        output(out -> C.gpt_bench_format(results, n, layout, buffer, length(buffer), out), Csize_t)
     end
     text = Vector{Cchar}(undef, write(Cchar[]) + 1)
     write(text)

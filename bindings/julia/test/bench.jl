@@ -78,3 +78,23 @@ end
     @test_throws "no memory" assert_not_slower(timer, () -> error("no memory"), usual; STEADY...)
     @test_throws "pass a function" compare(timer, "called" => usual())
 end
+
+@testset "the fastest that passes its check wins, and wins again when loaded" begin
+    timer, stream = scripted()
+    ranking = fastest(
+        timer,
+        "slow" => () -> advance(stream, 400_000),
+        Candidate(() -> advance(stream, 10_000), "wrong"; check = () -> false),
+        "lazy" => () -> (advance(stream, ns) for ns in 1:3),
+        "right" => () -> advance(stream, 100_000);
+        STEADY...,
+    )
+    @test [each.measured for each in ranking] == [true, false, false, true]
+    @test occursin("Generator", ranking["lazy"].error)
+    path = joinpath(mktempdir(), "results.json")
+    GPUTimer.save_results(path, ranking)
+    loaded = GPUTimer.load_results(path)
+    @test GPUTimer.best(loaded).name == "right"
+    @test shown(loaded) == shown(ranking)
+    @test_throws "`speed`" bench(() -> nothing, timer; speed = 1)
+end

@@ -1,4 +1,4 @@
-// Bench and compare, for lambdas. Include <gputimer.hpp>, not this file.
+// Bench, compare and fastest, for lambdas. Include <gputimer.hpp>, not this file.
 #ifndef GPUTIMER_BENCH_HPP
 #define GPUTIMER_BENCH_HPP
 
@@ -51,6 +51,8 @@ struct Candidate {
   std::function<void(uint32_t calls)> run;
   Work work;
   std::function<void()> setup;
+  // If set, it is called once the first call has ended, and false fails the candidate.
+  std::function<bool()> check;
 };
 
 namespace detail {
@@ -95,9 +97,40 @@ class Measurement : public gpt_bench_result {
   return detail::lay_out(results.data(), results.size(), layout);
 }
 
+// Writes measurements as JSON, as gpt_bench_save does.
+inline void save(const std::vector<Measurement>& measurements, const std::filesystem::path& path) {
+  const std::vector<gpt_bench_result> results(measurements.begin(), measurements.end());
+  detail::must(gpt_bench_save(results.data(), results.size(), detail::utf8(path).c_str()));
+}
+
 // The measurements of a comparison, in the order of its candidates. It prints as a table.
 struct Ranking : std::vector<Measurement> {
   using vector::operator[];
+
+  // Those of a bench that is done.
+  [[nodiscard]] static Ranking of(detail::Owner<gpt_bench> bench) {
+    const auto shared = std::make_shared<const detail::Owner<gpt_bench>>(std::move(bench));
+    size_t count = 0;
+    detail::must(gpt_bench_count(*shared, &count));
+    Ranking ranking;
+    for (size_t index = 0; index < count; ++index) ranking.emplace_back(shared, index);
+    return ranking;
+  }
+
+  // Reads a file of saved results, or a folder of them.
+  [[nodiscard]] static Ranking load(const std::filesystem::path& path) {
+    gpt_bench handle{};
+    detail::must(gpt_bench_load(detail::utf8(path).c_str(), &handle));
+    return of(detail::Owner<gpt_bench>(handle));
+  }
+
+  // The fastest. Throws, with the reason, if none can be named.
+  [[nodiscard]] Measurement best() const {
+    const std::vector<gpt_bench_result> results(begin(), end());
+    size_t index = 0;
+    detail::must(gpt_bench_best(results.data(), results.size(), &index));
+    return at(index);
+  }
 
   [[nodiscard]] const Measurement& operator[](std::string_view name) const {
     for (const Measurement& measurement : *this) {
@@ -113,25 +146,25 @@ struct Ranking : std::vector<Measurement> {
 
 namespace detail {
 
-inline int64_t option_ns(std::optional<std::chrono::nanoseconds> time) noexcept {
-  if (!time) return 0;
-  return time->count() == 0 ? 1 : time->count();
-}
-
-// Zero asks C for the default, so a zero that is meant becomes the least value above it.
-inline gpt_bench_options to_c(const BenchOptions& options) noexcept {
+inline gpt_bench_options to_c(const BenchOptions& options) {
   auto raw = sized<gpt_bench_options>();
+  const auto set = [&](const char* name, const auto& given) {
+    if (given) must(gpt_bench_set_number(&raw, name, static_cast<double>(*given)));
+  };
+  const auto set_time = [&](const char* name, std::optional<std::chrono::nanoseconds> given) {
+    if (given) set(name, std::optional(given->count()));
+  };
   raw.cache = options.cache;
   raw.samples = options.samples;
   raw.batch = options.batch;
-  if (options.seed) raw.seed = *options.seed % UINT32_MAX + 1;
+  set("seed", options.seed);
   raw.precision = options.precision;
-  if (options.tolerance) raw.tolerance = *options.tolerance == 0 ? 1e-12 : *options.tolerance;
-  raw.warmup_ns = option_ns(options.warmup);
-  raw.time_limit_ns = option_ns(options.time_limit);
-  raw.give_up_ns = option_ns(options.give_up);
+  set("tolerance", options.tolerance);
+  set_time("warmup_ns", options.warmup);
+  set_time("time_limit_ns", options.time_limit);
+  set_time("give_up_ns", options.give_up);
   raw.give_up_ratio = options.give_up_ratio;
-  raw.gate_timeout_ns = option_ns(options.gate_timeout);
+  set_time("gate_timeout_ns", options.gate_timeout);
   raw.collective = options.reduce ? 1 : 0;
   return raw;
 }
@@ -139,50 +172,50 @@ inline gpt_bench_options to_c(const BenchOptions& options) noexcept {
 // The caller's loop of a bench. It outlasts a failed candidate, which keeps other ranks in step.
 class BenchLoop {
  public:
-  BenchLoop(gpt_timer timer, const std::vector<Candidate>& candidates, const BenchOptions& options)
+  BenchLoop(gpt_timer timer, const std::vector<Candidate>& candidates, const BenchOptions& options,
+            gpt_bench_goal goal = GPT_GOAL_VERDICTS)
       : candidates_(candidates), options_(options) {
     gpt_bench_options raw = to_c(options);
-    for (const Candidate& candidate : candidates) {
-      if (candidate.setup && raw.batch == 0) raw.batch = 1;
-    }
+    raw.goal = goal;
+    raw.on_error = GPT_ON_ERROR_RECORD;
     gpt_bench handle{};
     must(gpt_bench_create(timer, &raw, &handle));
-    bench_ = std::make_shared<Owner<gpt_bench>>(Owner<gpt_bench>(handle));
+    bench_ = Owner<gpt_bench>(handle);
     for (const Candidate& each : candidates) {
-      must(gpt_bench_add(handle, each.name.c_str(), each.work.bytes, each.work.flops));
+      const gpt_bench_candidate added{sizeof added,    each.name.c_str(),  each.work.bytes,
+                                      each.work.flops, each.setup ? 1 : 0, each.check ? 1 : 0};
+      must(gpt_bench_add_candidate(handle, &added));
     }
   }
 
   Ranking run() {
     for (auto step = sized<gpt_bench_step>();;) {
-      if (!survives(gpt_bench_next(*bench_, &step))) continue;
-      if (step.action == GPT_BENCH_DONE) break;
+      must(gpt_bench_next(bench_, &step));
+      if (step.action == GPT_BENCH_DONE) return Ranking::of(std::move(bench_));
       if (step.action == GPT_BENCH_REDUCE) {
         options_.reduce(step.values, step.value_count);
+      } else if (step.action == GPT_BENCH_CHECK) {
+        check(candidates_[step.candidate]);
       } else {
         take_sample(candidates_[step.candidate], step.calls);
       }
     }
-    Ranking ranking;
-    for (size_t index = 0; index < candidates_.size(); ++index) ranking.emplace_back(bench_, index);
-    return ranking;
   }
 
   [[nodiscard]] std::exception_ptr last_thrown() const noexcept { return thrown_; }
 
  private:
   void take_sample(const Candidate& candidate, uint32_t calls) {
-    const gpt_bench bench = *bench_;
     if (candidate.setup && !returns(candidate.setup)) return;
-    if (!survives(gpt_bench_start(bench))) return;
-    if (returns([&] { candidate.run(calls); })) survives(gpt_bench_stop(bench));
+    must(gpt_bench_start(bench_));
+    if (returns([&] { candidate.run(calls); })) must(gpt_bench_stop(bench_));
   }
 
-  // A command that failed on the device is the candidate's fault; any other error ends the bench.
-  bool survives(gpt_status status) {
-    if (status != GPT_ERROR_WORK_FAILED) return must(status);
-    must(gpt_bench_fail(*bench_, gpt_last_error()));
-    return false;
+  void check(const Candidate& candidate) {
+    bool right = true;
+    if (returns([&] { right = candidate.check(); }) && !right) {
+      must(gpt_bench_fail(bench_, "its result is wrong"));
+    }
   }
 
   template <class Function>
@@ -192,14 +225,14 @@ class BenchLoop {
       return true;
     } catch (const std::exception& error) {
       thrown_ = std::current_exception();
-      must(gpt_bench_fail(*bench_, error.what()));
+      must(gpt_bench_fail(bench_, error.what()));
       return false;
     }
   }
 
   const std::vector<Candidate>& candidates_;
   const BenchOptions& options_;
-  std::shared_ptr<Owner<gpt_bench>> bench_;
+  Owner<gpt_bench> bench_;
   std::exception_ptr thrown_;
 };
 
@@ -210,6 +243,12 @@ class BenchLoop {
 [[nodiscard]] inline Ranking compare(gpt_timer timer, const std::vector<Candidate>& candidates,
                                      const BenchOptions& options = {}) {
   return detail::BenchLoop(timer, candidates, options).run();
+}
+
+// As `compare`, but drops each candidate as soon as it cannot win, so only `best()` is certain.
+[[nodiscard]] inline Ranking fastest(gpt_timer timer, const std::vector<Candidate>& candidates,
+                                     const BenchOptions& options = {}) {
+  return detail::BenchLoop(timer, candidates, options, GPT_GOAL_FASTEST).run();
 }
 
 // Times one candidate. Whatever it throws comes out unchanged, with the stream free again.

@@ -124,3 +124,19 @@ TEST_CASE_METHOD(Scripted, "a regression test fails on slower or broken work") {
   CHECK_THROWS_AS(assert_not_slower(timer, slow, fast, steady()), AssertionFailure);
   CHECK_THROWS_AS(assert_not_slower(timer, broken, fast, steady()), AssertionFailure);
 }
+
+TEST_CASE_METHOD(Scripted, "the fastest that passes its check wins, and wins again when loaded") {
+  Candidate wrong("wrong", work(10us));
+  wrong.check = [] { return false; };
+  const Ranking ranking =
+      fastest(timer, {{"slow", work(400us)}, wrong, {"right", work(100us)}}, steady());
+  CHECK(ranking["wrong"].verdict == GPT_VERDICT_FAILED);
+
+  const auto path =
+      std::filesystem::temp_directory_path() / (ranking[0].process + std::string(".json"));
+  save(ranking, path);
+  const Ranking loaded = Ranking::load(path);
+  std::filesystem::remove(path);
+  CHECK(loaded.best().name == std::string("right"));
+  CHECK(format(loaded, GPT_BENCH_AS_JSON) == format(ranking, GPT_BENCH_AS_JSON));
+}

@@ -34,9 +34,14 @@ pub const GPT_ERROR_INTERNAL: i32 = -24;
 pub const GPT_CACHE_DEFAULT: i32 = 0;
 pub const GPT_CACHE_COLD: i32 = 1;
 pub const GPT_CACHE_WARM: i32 = 2;
+pub const GPT_GOAL_VERDICTS: i32 = 0;
+pub const GPT_GOAL_FASTEST: i32 = 1;
+pub const GPT_ON_ERROR_RAISE: i32 = 0;
+pub const GPT_ON_ERROR_RECORD: i32 = 1;
 pub const GPT_BENCH_DONE: i32 = 0;
 pub const GPT_BENCH_RUN: i32 = 1;
 pub const GPT_BENCH_REDUCE: i32 = 2;
+pub const GPT_BENCH_CHECK: i32 = 3;
 pub const GPT_BENCH_NOT_CONVERGED: i32 = 1;
 pub const GPT_BENCH_DRIFT: i32 = 2;
 pub const GPT_BENCH_TWO_MODES: i32 = 4;
@@ -47,6 +52,9 @@ pub const GPT_BENCH_LAUNCH_BOUND: i32 = 64;
 pub const GPT_BENCH_BELOW_RESOLUTION: i32 = 128;
 pub const GPT_BENCH_BAD_TIMESTAMPS: i32 = 256;
 pub const GPT_BENCH_GAVE_UP: i32 = 512;
+pub const GPT_BENCH_UNSEEN_WORK: i32 = 1024;
+pub const GPT_BENCH_HEAVY_CALLS: i32 = 2048;
+pub const GPT_BENCH_THROTTLED: i32 = 4096;
 pub const GPT_VERDICT_UNDECIDED: i32 = 0;
 pub const GPT_VERDICT_SAME: i32 = 1;
 pub const GPT_VERDICT_FASTER: i32 = 2;
@@ -99,6 +107,8 @@ pub const GPT_ALIGNED_BY_WALL_CLOCK: i32 = 2;
 
 pub type gpt_status = i32;
 pub type gpt_cache = i32;
+pub type gpt_bench_goal = i32;
+pub type gpt_bench_on_error = i32;
 pub type gpt_bench_action = i32;
 pub type gpt_verdict = i32;
 pub type gpt_bench_claim = i32;
@@ -131,6 +141,20 @@ pub struct gpt_bench_options {
     pub give_up_ratio: f64,
     pub gate_timeout_ns: i64,
     pub collective: i64,
+    pub goal: gpt_bench_goal,
+    pub on_error: gpt_bench_on_error,
+    pub meant_zeros: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct gpt_bench_candidate {
+    pub size: usize,
+    pub name: *const c_char,
+    pub bytes: f64,
+    pub flops: f64,
+    pub has_setup: i32,
+    pub has_check: i32,
 }
 
 #[repr(C)]
@@ -174,6 +198,23 @@ pub struct gpt_bench_result {
     pub backend: *const c_char,
     pub device: *const c_char,
     pub method: *const c_char,
+    pub measured: i32,
+    pub rivals: u32,
+    pub mean_ns: f64,
+    pub first_call_ns: f64,
+    pub period: u64,
+    pub clock_mhz: f64,
+    pub power_watts: f64,
+    pub energy_joules: f64,
+    pub peak_bytes_per_second: f64,
+    pub throttle: *const c_char,
+    pub date: *const c_char,
+    pub host: *const c_char,
+    pub driver: *const c_char,
+    pub commit: *const c_char,
+    pub process: *const c_char,
+    pub serial: u64,
+    pub parameters: *const c_char,
 }
 
 #[repr(C)]
@@ -182,6 +223,15 @@ pub struct gpt_bench_ruling {
     pub size: usize,
     pub passed: i32,
     pub reason: [c_char; 256],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct gpt_bench_change {
+    pub size: usize,
+    pub passed: i32,
+    pub settled: i32,
+    pub length: usize,
 }
 
 #[repr(C)]
@@ -364,17 +414,25 @@ extern "C" {
     pub fn gpt_status_name(status: gpt_status) -> *const c_char;
     pub fn gpt_last_error() -> *const c_char;
     pub fn gpt_now_ns() -> i64;
+    pub fn gpt_bench_set_number(options: *mut gpt_bench_options, name: *const c_char, value: f64) -> gpt_status;
+    pub fn gpt_bench_set_word(options: *mut gpt_bench_options, name: *const c_char, word: *const c_char) -> gpt_status;
     pub fn gpt_bench_create(timer: gpt_timer, options: *const gpt_bench_options, out: *mut gpt_bench) -> gpt_status;
     pub fn gpt_bench_destroy(bench: gpt_bench) -> gpt_status;
     pub fn gpt_bench_add(bench: gpt_bench, name: *const c_char, bytes: f64, flops: f64) -> gpt_status;
+    pub fn gpt_bench_add_candidate(bench: gpt_bench, candidate: *const gpt_bench_candidate) -> gpt_status;
     pub fn gpt_bench_next(bench: gpt_bench, step: *mut gpt_bench_step) -> gpt_status;
     pub fn gpt_bench_start(bench: gpt_bench) -> gpt_status;
     pub fn gpt_bench_stop(bench: gpt_bench) -> gpt_status;
     pub fn gpt_bench_wait(bench: gpt_bench, timeout_ns: i64) -> gpt_status;
     pub fn gpt_bench_fail(bench: gpt_bench, reason: *const c_char) -> gpt_status;
     pub fn gpt_bench_get_result(bench: gpt_bench, candidate: usize, result: *mut gpt_bench_result) -> gpt_status;
+    pub fn gpt_bench_count(bench: gpt_bench, count: *mut usize) -> gpt_status;
+    pub fn gpt_bench_best(results: *const gpt_bench_result, count: usize, index: *mut usize) -> gpt_status;
     pub fn gpt_bench_judge(candidate: *const gpt_bench_result, baseline: *const gpt_bench_result, claim: gpt_bench_claim, ruling: *mut gpt_bench_ruling) -> gpt_status;
     pub fn gpt_bench_format(results: *const gpt_bench_result, count: usize, layout: gpt_bench_layout, buffer: *mut c_char, capacity: usize, length: *mut usize) -> gpt_status;
+    pub fn gpt_bench_save(results: *const gpt_bench_result, count: usize, path: *const c_char) -> gpt_status;
+    pub fn gpt_bench_load(path: *const c_char, out: *mut gpt_bench) -> gpt_status;
+    pub fn gpt_bench_compare_runs(before: *const gpt_bench_result, before_count: usize, after: *const gpt_bench_result, after_count: usize, tolerance: f64, buffer: *mut c_char, capacity: usize, change: *mut gpt_bench_change) -> gpt_status;
     pub fn gpt_bench_flag_name(flag: u32) -> *const c_char;
     pub fn gpt_bench_flag_advice(flag: u32) -> *const c_char;
     pub fn gpt_verdict_name(verdict: gpt_verdict) -> *const c_char;

@@ -1,11 +1,11 @@
-use std::sync::Arc;
+use std::ffi::CStr;
 use std::time::Duration;
 use std::{fmt, slice};
 
 use crate::error::check;
 use crate::ffi::{self, sized};
 use crate::measurement::Handle;
-use crate::outcome::{succeeded, Outcome};
+use crate::outcome::Outcome;
 use crate::{sys, Error, ErrorKind, Measurement, Ranking, Result, Timer};
 
 /// Whether a sample finds its data in the cache.
@@ -25,6 +25,7 @@ pub struct Candidate<'a> {
     // The loop is inside, so that a batch costs one indirect call and not one for each launch.
     run: Box<dyn FnMut(u32) -> Option<String> + 'a>,
     setup: Option<Box<dyn FnMut() -> Option<String> + 'a>>,
+    check: Option<Box<dyn FnMut() -> bool + 'a>>,
     bytes: f64,
     flops: f64,
 }
@@ -33,12 +34,17 @@ impl<'a> Candidate<'a> {
     /// `launch` queues the work on the timer's stream, and does not wait for it.
     pub fn new<O: Outcome>(name: impl Into<String>, mut launch: impl FnMut() -> O + 'a) -> Self {
         let run = Box::new(move |calls| (0..calls).find_map(|_| launch().failure()));
-        Self { name: name.into(), run, setup: None, bytes: 0.0, flops: 0.0 }
+        Self { name: name.into(), run, setup: None, check: None, bytes: 0.0, flops: 0.0 }
     }
 
     /// Runs `setup`, untimed, before each sample, which by default is then one call.
     pub fn setup<O: Outcome>(self, mut setup: impl FnMut() -> O + 'a) -> Self {
         Self { setup: Some(Box::new(move || setup().failure())), ..self }
+    }
+
+    /// Calls `is_right` once the first call has ended, and fails the candidate if it gives false.
+    pub fn check(self, is_right: impl FnMut() -> bool + 'a) -> Self {
+        Self { check: Some(Box::new(is_right)), ..self }
     }
 
     /// What one call moves and computes, for throughput.
@@ -74,6 +80,8 @@ type Reduce<'a> = Box<dyn FnMut(&mut [f64]) + 'a>;
 pub struct Bench<'a> {
     timer: &'a Timer,
     options: sys::gpt_bench_options,
+    // For `gpt_bench_set_number`, whose errors wait until the bench runs.
+    numbers: Vec<(&'static CStr, f64)>,
     reduce: Option<Reduce<'a>>,
 }
 
@@ -85,30 +93,21 @@ macro_rules! options {
             self
         }
     )*};
-}
-
-// These three keep a zero from asking C for the default.
-fn nonzero_seed(seed: u32) -> u32 {
-    seed % u32::MAX + 1
-}
-
-fn nonzero_share(share: f64) -> f64 {
-    if share == 0.0 {
-        1e-12
-    } else {
-        share
-    }
-}
-
-fn at_least_1_ns(time: Duration) -> i64 {
-    ffi::to_ns(time).max(1)
+    // Those for which zero is a value like any other.
+    ($($(#[$doc:meta])* $name:ident($value:ident: $type:ty) => $option:literal, $number:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(mut self, $value: $type) -> Self {
+            self.numbers.push(($option, $number));
+            self
+        }
+    )*};
 }
 
 impl<'a> Bench<'a> {
     /// A bench on the timer's stream, with the defaults of `gpt_bench_options`. Zero, which makes
     /// no sense for `samples`, `batch`, `precision` or `give_up_ratio`, restores their default.
     pub fn new(timer: &'a Timer) -> Self {
-        Self { timer, options: sized!(gpt_bench_options), reduce: None }
+        Self { timer, options: sized!(gpt_bench_options), numbers: Vec::new(), reduce: None }
     }
 
     options! {
@@ -118,22 +117,25 @@ impl<'a> Bench<'a> {
         samples(count: u32) => samples = count;
         /// Makes this many calls in each sample.
         batch(calls: u32) => batch = calls;
-        /// Seeds the order of the candidates.
-        seed(seed: u32) => seed = nonzero_seed(seed);
         /// How close to the time its 95% interval must be, where 0.01 is 1%.
         precision(share: f64) => precision = share;
-        /// Candidates that differ by less than this share are the same.
-        tolerance(share: f64) => tolerance = nonzero_share(share);
-        /// The least warm-up; it goes on while the time is still falling.
-        warmup(time: Duration) => warmup_ns = at_least_1_ns(time);
-        /// No round of samples begins later than this after the warm-up.
-        time_limit(time: Duration) => time_limit_ns = at_least_1_ns(time);
-        /// Stops sampling a candidate whose best call takes longer than this.
-        give_up(time: Duration) => give_up_ns = at_least_1_ns(time);
-        /// The same for one that is this many times slower than the fastest.
+        /// Stops sampling a candidate that is this many times slower than the fastest.
         give_up_ratio(ratio: f64) => give_up_ratio = ratio;
+    }
+
+    options! {
+        /// Seeds the order of the candidates.
+        seed(seed: u32) => c"seed", seed.into();
+        /// Candidates that differ by less than this share are the same.
+        tolerance(share: f64) => c"tolerance", share;
+        /// The least warm-up; it goes on while the time is still falling.
+        warmup(time: Duration) => c"warmup", time.as_secs_f64();
+        /// No round of samples begins later than this after the warm-up.
+        time_limit(time: Duration) => c"time_limit", time.as_secs_f64();
+        /// Stops sampling a candidate whose best call takes longer than this.
+        give_up(time: Duration) => c"give_up", time.as_secs_f64();
         /// How long the stream may be held for one sample.
-        gate_timeout(time: Duration) => gate_timeout_ns = at_least_1_ns(time);
+        gate_timeout(time: Duration) => c"gate_timeout", time.as_secs_f64();
     }
 
     /// For a bench that several ranks run together: `reduce` replaces each value by its maximum
@@ -164,30 +166,39 @@ impl<'a> Bench<'a> {
         let handle = self.create(&candidates)?;
         let mut step = sized!(gpt_bench_step);
         loop {
-            let taken = check(unsafe { sys::gpt_bench_next(handle.0, &mut step) });
-            let taken = match (taken, step.action) {
-                (Err(error), _) => Err(error),
-                (_, sys::GPT_BENCH_DONE) => {
-                    return Ranking::new(&Arc::new(handle), candidates.len())
-                }
-                (_, sys::GPT_BENCH_REDUCE) => {
+            check(unsafe { sys::gpt_bench_next(handle.0, &mut step) })?;
+            let candidate = &mut candidates[step.candidate as usize];
+            let failure = match step.action {
+                sys::GPT_BENCH_DONE => return Ranking::new(handle),
+                sys::GPT_BENCH_REDUCE => {
                     let reduce = self.reduce.as_mut().expect("only a collective bench reduces");
                     // SAFETY: the values last until the next call on this bench.
                     reduce(unsafe {
                         slice::from_raw_parts_mut(step.values, step.value_count as _)
                     });
-                    Ok(())
+                    None
                 }
-                _ => take_sample(&handle, &mut candidates[step.candidate as usize], step.calls),
+                sys::GPT_BENCH_CHECK => {
+                    let wrong = candidate.check.as_mut().is_some_and(|is_right| !is_right());
+                    wrong.then(|| "its result is wrong".into())
+                }
+                _ => take_sample(&handle, candidate, step.calls)?,
             };
-            match taken {
-                Err(error) if error.kind() == ErrorKind::WorkFailed => {
-                    let reason = ffi::c_string(error.to_string().replace('\0', "\\0"))?;
-                    check(unsafe { sys::gpt_bench_fail(handle.0, reason.as_ptr()) })?;
-                }
-                other => other?,
+            if let Some(reason) = failure {
+                let reason = ffi::c_string(reason.replace('\0', "\\0"))?;
+                check(unsafe { sys::gpt_bench_fail(handle.0, reason.as_ptr()) })?;
             }
         }
+    }
+
+    /// As [`compare`](Self::compare), but drops each candidate as soon as it cannot win, so only
+    /// [`Ranking::best`] is certain.
+    pub fn fastest<'c>(
+        mut self,
+        candidates: impl IntoIterator<Item = Candidate<'c>>,
+    ) -> Result<Ranking> {
+        self.options.goal = sys::GPT_GOAL_FASTEST;
+        self.compare(candidates)
     }
 
     /// A regression test, by the rules of `gpt_bench_judge`. A doubt about a pass goes to stderr.
@@ -218,14 +229,23 @@ impl<'a> Bench<'a> {
 
     fn create(&self, candidates: &[Candidate<'_>]) -> Result<Handle> {
         let mut options = self.options;
-        if options.batch == 0 && candidates.iter().any(|candidate| candidate.setup.is_some()) {
-            options.batch = 1;
+        options.on_error = sys::GPT_ON_ERROR_RECORD;
+        for &(name, value) in &self.numbers {
+            check(unsafe { sys::gpt_bench_set_number(&mut options, name.as_ptr(), value) })?;
         }
         let mut handle = Handle(sys::gpt_bench { id: 0 });
         check(unsafe { sys::gpt_bench_create(self.timer.raw, &options, &mut handle.0) })?;
         for each in candidates {
             let name = ffi::c_string(each.name.as_str())?;
-            check(unsafe { sys::gpt_bench_add(handle.0, name.as_ptr(), each.bytes, each.flops) })?;
+            let added = sys::gpt_bench_candidate {
+                name: name.as_ptr(),
+                bytes: each.bytes,
+                flops: each.flops,
+                has_setup: each.setup.is_some().into(),
+                has_check: each.check.is_some().into(),
+                ..sized!(gpt_bench_candidate)
+            };
+            check(unsafe { sys::gpt_bench_add_candidate(handle.0, &added) })?;
         }
         Ok(handle)
     }
@@ -244,16 +264,25 @@ fn judged(ranking: Ranking, claim: sys::gpt_bench_claim) -> Result<Ranking> {
     Ok(ranking)
 }
 
-fn take_sample(handle: &Handle, candidate: &mut Candidate<'_>, calls: u32) -> Result<()> {
-    succeeded(candidate.setup.as_mut().and_then(|setup| setup()))?;
+/// Gives the reason if the candidate failed.
+fn take_sample(handle: &Handle, candidate: &mut Candidate, calls: u32) -> Result<Option<String>> {
+    if let Some(reason) = candidate.setup.as_mut().and_then(|setup| setup()) {
+        return Ok(Some(reason));
+    }
     check(unsafe { sys::gpt_bench_start(handle.0) })?;
-    succeeded((candidate.run)(calls))?;
-    check(unsafe { sys::gpt_bench_stop(handle.0) })
+    let failure = (candidate.run)(calls);
+    if failure.is_none() {
+        check(unsafe { sys::gpt_bench_stop(handle.0) })?;
+    }
+    Ok(failure)
 }
 
 impl fmt::Debug for Bench<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Bench").field("options", &self.options).finish_non_exhaustive()
+        out.debug_struct("Bench")
+            .field("options", &self.options)
+            .field("numbers", &self.numbers)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,12 +1,13 @@
 //! The results of a bench.
 
 use std::ops::{Deref, RangeInclusive};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, ptr, slice};
 
 use crate::error::check;
-use crate::ffi::{borrowed_text, sized};
+use crate::ffi::{borrowed_text, c_path, sized};
 use crate::{sys, Cache, Result};
 
 /// Owns a bench, and with it everything that its results point to.
@@ -19,12 +20,12 @@ impl Drop for Handle {
     }
 }
 
-/// A candidate against the first.
+/// A candidate against the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// The ratio's interval reaches across an edge of the tolerance.
     Undecided,
-    /// It lies within the tolerance. This is also the first candidate's verdict.
+    /// It lies within the tolerance. This is also the baseline's verdict.
     Same,
     /// It lies below.
     Faster,
@@ -81,9 +82,9 @@ impl Measurement {
         (self.verdict() == Verdict::Failed).then(|| unsafe { borrowed_text(self.raw.error) })
     }
 
-    /// False if it failed or showed no work, so that its times mean nothing.
+    /// False if it failed or its work was not seen, so that its times mean nothing.
     pub fn is_measured(&self) -> bool {
-        self.failure().is_none() && self.raw.flags & sys::GPT_BENCH_NO_WORK as u32 == 0
+        self.raw.measured != 0
     }
 
     /// The median, to the nearest nanosecond; `None` if there is none.
@@ -96,7 +97,12 @@ impl Measurement {
         self.raw.ns
     }
 
-    /// A 95% interval on it.
+    /// The mean, outliers included.
+    pub fn mean_ns(&self) -> f64 {
+        self.raw.mean_ns
+    }
+
+    /// A 95% interval on the median.
     pub fn interval_ns(&self) -> RangeInclusive<f64> {
         self.raw.low_ns..=self.raw.high_ns
     }
@@ -135,7 +141,7 @@ impl Measurement {
         .collect()
     }
 
-    /// How it compares with the first candidate.
+    /// How it compares with the baseline: the first that was measured, or the winner of `fastest`.
     pub fn verdict(&self) -> Verdict {
         match self.raw.verdict {
             sys::GPT_VERDICT_SAME => Verdict::Same,
@@ -146,7 +152,7 @@ impl Measurement {
         }
     }
 
-    /// This time over the first candidate's.
+    /// This time over the baseline's.
     pub fn ratio(&self) -> f64 {
         self.raw.ratio
     }
@@ -169,14 +175,14 @@ impl Measurement {
         }
     }
 
-    /// Every field, such as the batch size and the marks' own cost.
+    /// Every field, such as the batch size, the first call's time and the device's clock.
     pub fn as_raw(&self) -> &sys::gpt_bench_result {
         &self.raw
     }
 
     /// Lays out measurements, which may come from several benches.
     pub fn format(measurements: &[Measurement], layout: Layout) -> Result<String> {
-        let results: Vec<_> = measurements.iter().map(|each| each.raw).collect();
+        let results = raw_results(measurements);
         let write = |buffer: *mut u8, capacity| {
             let (first, count, mut length) = (results.as_ptr(), results.len(), 0);
             let buffer = buffer.cast();
@@ -190,6 +196,16 @@ impl Measurement {
         text.pop();
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
+
+    /// Writes measurements as JSON, as `gpt_bench_save` does.
+    pub fn save(measurements: &[Measurement], path: impl AsRef<Path>) -> Result<()> {
+        let (results, path) = (raw_results(measurements), c_path(path.as_ref())?);
+        check(unsafe { sys::gpt_bench_save(results.as_ptr(), results.len(), path.as_ptr()) })
+    }
+}
+
+fn raw_results(measurements: &[Measurement]) -> Vec<sys::gpt_bench_result> {
+    measurements.iter().map(|each| each.raw).collect()
 }
 
 impl fmt::Display for Measurement {
@@ -203,13 +219,22 @@ impl fmt::Display for Measurement {
 pub struct Ranking(Vec<Measurement>);
 
 impl Ranking {
-    pub(crate) fn new(bench: &Arc<Handle>, count: usize) -> Result<Self> {
+    pub(crate) fn new(bench: Handle) -> Result<Self> {
+        let (bench, mut count) = (Arc::new(bench), 0);
+        check(unsafe { sys::gpt_bench_count(bench.0, &mut count) })?;
         let result = |candidate| {
             let mut raw = sized!(gpt_bench_result);
             check(unsafe { sys::gpt_bench_get_result(bench.0, candidate, &mut raw) })?;
-            Ok(Measurement { raw, _owner: Arc::clone(bench) })
+            Ok(Measurement { raw, _owner: Arc::clone(&bench) })
         };
         (0..count).map(result).collect::<Result<_>>().map(Self)
+    }
+
+    /// Reads a file of saved results, or a folder of them.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bench) = (c_path(path.as_ref())?, Handle(sys::gpt_bench { id: 0 }));
+        check(unsafe { sys::gpt_bench_load(path.as_ptr(), &mut bench.0) })?;
+        Self::new(bench)
     }
 
     /// The measurement of the candidate with that name.
@@ -217,9 +242,11 @@ impl Ranking {
         self.iter().find(|each| each.name() == name)
     }
 
-    /// The fastest, unless every candidate failed or showed no work.
+    /// The fastest, unless none can be named; the flags then say why.
     pub fn best(&self) -> Option<&Measurement> {
-        self.iter().filter(|each| each.is_measured()).min_by_key(|each| each.rank())
+        let (results, mut index) = (raw_results(self), 0);
+        check(unsafe { sys::gpt_bench_best(results.as_ptr(), results.len(), &mut index) }).ok()?;
+        self.get(index)
     }
 }
 

@@ -122,3 +122,22 @@ fn a_regression_test_fails_on_slower_or_broken_work() -> Result<()> {
     assert!(panics(&|| steady(&timer).assert_not_slower(broken(), same())));
     Ok(())
 }
+
+#[test]
+fn the_fastest_that_passes_its_check_wins_and_wins_again_when_loaded() -> Result<()> {
+    let (timer, stream) = scripted();
+    let ranking = steady(&timer).fastest([
+        Candidate::new("slow", || stream.advance(400_000)),
+        Candidate::new("wrong", || stream.advance(10_000)).check(|| false),
+        Candidate::new("right", || stream.advance(100_000)).check(|| true),
+    ])?;
+    assert_eq!(ranking[1].verdict(), Verdict::Failed);
+
+    let path = std::env::temp_dir().join(format!("gputimer-bench-{}.json", std::process::id()));
+    Measurement::save(&ranking, &path)?;
+    let loaded = Ranking::load(&path)?;
+    std::fs::remove_file(&path).unwrap();
+    assert_eq!(loaded.best().unwrap().name(), "right");
+    assert_eq!(loaded.to_string(), ranking.to_string());
+    Ok(())
+}

@@ -1,4 +1,4 @@
-#include "core/bench/claims.hpp"
+#include "core/bench/assertions.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,14 +6,19 @@
 
 #include "core/base/failure.hpp"
 #include "core/bench/statistics.hpp"
-#include "core/bench/wording.hpp"
+#include "core/bench/text_output.hpp"
 #include "core/format/numbers.hpp"
+#include "core/format/text.hpp"
 
 namespace gpt::bench {
 namespace {
 
 // Noise blurs a ratio's interval, but does not move its median this far.
 constexpr double wide_gap = 1.5;
+
+constexpr const char* ungated_reason =
+    "without the gate, the host's time hides the device's; take any wait out of the work, or time "
+    "both together on \"cpu\"";
 
 gpt_bench_ruling ruling(bool passed, const std::string& reason) {
   gpt_bench_ruling made{};
@@ -47,16 +52,20 @@ gpt_bench_ruling judge(const gpt_bench_result& candidate, const gpt_bench_result
   if (claim != GPT_CLAIM_NOT_SLOWER && claim != GPT_CLAIM_FASTER) {
     fail(GPT_ERROR_INVALID_ARGUMENT, "`claim` is %d; pass a GPT_CLAIM_ constant", claim);
   }
-  if (is_baseline(candidate) || !(is_baseline(baseline) || baseline.sample_count == 0)) {
+  if (!is_measured(candidate) || !is_measured(baseline) || std::isnan(candidate.ratio)) {
+    return ruling(false,
+                  "the candidate could not be compared with the baseline, as one of them failed "
+                  "or its work was not seen");
+  }
+  if (is_baseline(candidate) || !is_baseline(baseline)) {
     fail(GPT_ERROR_INVALID_ARGUMENT,
          "`candidate` was not compared with `baseline`; add both to one bench, and pass its first "
          "result as `baseline`");
   }
-  if (std::isnan(candidate.ratio) || baseline.sample_count == 0 ||
-      ((candidate.flags | baseline.flags) & GPT_BENCH_NO_WORK)) {
-    return ruling(false,
-                  "the candidate could not be compared with the baseline, as one of them failed "
-                  "or showed no work");
+  if (candidate.verdict == GPT_VERDICT_UNDECIDED &&
+      (is_upper_bound(candidate) || is_upper_bound(baseline))) {
+    return ruling(false, std::string("the candidate could not be compared with the baseline: ") +
+                             ungated_reason);
   }
   const bool has_interval =
       std::min(candidate.sample_count, baseline.sample_count) >= samples_for_99_percent;
@@ -73,6 +82,35 @@ gpt_bench_ruling judge(const gpt_bench_result& candidate, const gpt_bench_result
   }
   return ruling(true,
                 candidate.ratio_high > most ? "the candidate may be slower than the baseline" : "");
+}
+
+size_t best_of(ResultList results) {
+  if (results.empty()) fail(GPT_ERROR_INVALID_ARGUMENT, "there are no results; pass at least one");
+  const gpt_bench_result* best = nullptr;
+  for (const gpt_bench_result& result : results) {
+    if (is_measured(result) && (!best || result.ns < best->ns)) best = &result;
+  }
+  if (!best) {
+    fail(GPT_ERROR_WORK_FAILED, "nothing was measured; %.200s: %.700s",
+         format::printable(results[0].name).c_str(),
+         format::printable(why_unmeasured(results[0])).c_str());
+  }
+  // Within a bench the ranks decide, as they come from samples taken side by side.
+  for (const gpt_bench_result& result : results) {
+    const bool is_rival = result.serial != 0 && result.serial == best->serial &&
+                          std::string_view(result.process) == best->process;
+    if (is_rival && is_measured(result) && result.rank < best->rank) best = &result;
+  }
+  for (const gpt_bench_result& result : results) {
+    if (&result == best || !is_measured(result) || !is_upper_bound(result) ||
+        least_device_ns(result) > best->ns) {
+      continue;
+    }
+    fail(GPT_ERROR_WORK_FAILED, "\"%.200s\" may be faster than \"%.200s\": %s",
+         format::printable(result.name).c_str(), format::printable(best->name).c_str(),
+         ungated_reason);
+  }
+  return static_cast<size_t>(best - results.data());
 }
 
 }  // namespace gpt::bench

@@ -1,48 +1,23 @@
-// The samples of a bench, and what they show.
+// What the samples of a bench show.
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <vector>
 
-#include "core/bench/sample.hpp"
+#include "core/bench/series.hpp"
 #include "core/bench/statistics.hpp"
 #include "gputimer.h"
 
 namespace gpt::bench {
 
-struct Sample {
-  // Samples of the same round were taken close together, so comparisons pair them.
-  uint32_t round;
-  double ns;
-  double empty_ns;
-  double host_ns;
-};
-
-// What has been gathered on one candidate. All its samples have `calls` calls.
-struct Series {
-  enum class State : uint8_t { active, gave_up, failed };
-
-  State state = State::active;
-  uint32_t calls = 1;
-  std::vector<Sample> samples;
-  uint32_t warmup_samples = 0;
-  uint32_t invalid_samples = 0;
-  bool opened_gate = false;
-  // How often in a row a large batch has shown nothing, and whether that was often enough.
-  uint32_t blank_batches = 0;
-  bool saw_nothing = false;
-  // For one call, warm-up included.
-  double fastest_ns = std::numeric_limits<double>::infinity();
-  double latest_host_ns = 0;
-
-  [[nodiscard]] bool active() const noexcept { return state == State::active; }
-};
-
 // What one series shows. Times are for one call.
 struct Finding {
   Finding(const Series& source, const Instrument& instrument);
 
+  // Whether the times are those of the candidate's work.
+  [[nodiscard]] bool measured() const noexcept {
+    return !times_ns.empty() && !no_work && !series->has_unseen_work();
+  }
   // Whether the interval is as tight as asked, or as the timer allows.
   [[nodiscard]] bool is_precise(double precision) const;
   // A comparison cancels a slight fall, so there it takes more evidence.
@@ -57,6 +32,12 @@ struct Finding {
   double host_ns = unknown;
   // The timer's step, shared among the calls of a sample.
   double step_ns = 0;
+  // The step is wider than the noise, so `time` is a mean and not the median.
+  bool coarse = false;
+  // And the readings all agree, so that more of them are unlikely to tell more.
+  bool stuck_on_a_step = false;
+  // On a device, the time includes the host's gaps.
+  bool ungated = false;
   // The samples cannot be told from an empty pair of marks.
   bool invisible = false;
   bool no_work = false;
@@ -78,17 +59,15 @@ struct Comparison {
   gpt_verdict verdict = GPT_VERDICT_UNDECIDED;
   // More samples would not change the verdict.
   bool settled = false;
+  // The two shared enough rounds for `ratio` to be a 99% interval.
+  bool paired = false;
 };
+
+gpt_verdict verdict_on(const Estimate& ratio, double tolerance);
 
 // The ratio is `other` over `baseline`.
 Comparison compare(const Finding& baseline, const Finding& other, double tolerance);
 
 std::vector<Finding> findings_of(const std::vector<Series>& all, const Instrument& instrument);
-
-// Whether the aim is verdicts. With no baseline to compare with, it is a precise time for each.
-bool is_comparison(const std::vector<Finding>& findings);
-
-// The fastest of those that are active and show work, or null.
-const Finding* leader_of(const std::vector<Finding>& findings);
 
 }  // namespace gpt::bench

@@ -1,11 +1,10 @@
-// Results in words, tables and JSON.
+// Results in words and tables.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 
-#include "gputimer.h"
+#include "core/bench/results.hpp"
 
 namespace gpt::bench {
 
@@ -22,15 +21,15 @@ const char* cache_name(gpt_cache cache) noexcept;
 // The names of those that are set, with commas between.
 std::string flag_names(uint32_t flags);
 
-// Only the first result of a bench has an exact ratio.
-inline bool is_baseline(const gpt_bench_result& result) noexcept {
-  return result.ratio_low == 1 && result.ratio_high == 1;
-}
+// The reverse of those: an unknown flag is left out, and an unknown verdict has no name.
+uint32_t flags_named(std::string_view names);
+gpt_verdict verdict_named(std::string_view name) noexcept;
 
-using ResultList = std::span<const gpt_bench_result>;
+const char* why_unmeasured(const gpt_bench_result& result) noexcept;
+std::string conditions_of(const gpt_bench_result& result);
+std::string ratio_text(double ratio);
 
 std::string as_text(ResultList results);
 std::string as_table(ResultList results, bool with_verdicts);
-std::string as_json(ResultList results);
 
 }  // namespace gpt::bench
