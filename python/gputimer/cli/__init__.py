@@ -9,13 +9,14 @@ import sys
 from collections.abc import Sequence
 
 import gputimer
-from gputimer.cli import check, devices, flags, merge, report
+from gputimer.cli import check, compare, devices, flags, merge, report
 
 _COMMANDS = {
     "devices": devices,
     "check": check,
     "report": report,
     "merge": merge,
+    "compare": compare,
 }
 
 # As argparse has it for bad usage. 1 is left for a command's own verdict.
