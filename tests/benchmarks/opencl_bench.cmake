@@ -1,6 +1,6 @@
 find_package(OpenCL QUIET)
 if(TARGET gputimer_opencl AND OpenCL_FOUND)
-  foreach(name opencl_bench_times opencl_bench_verdicts)
+  foreach(name opencl_bench_times opencl_bench_verdicts opencl_bench_fastest)
     gputimer_add_benchmark(${name} ${name}.cpp opencl_trials.cpp)
     target_link_libraries(bench_${name} PRIVATE opencl_workload)
   endforeach()

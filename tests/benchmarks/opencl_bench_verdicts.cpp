@@ -83,7 +83,8 @@ int main() {
                             {"3% apart with unequal host cost", 1.03, 100 * us},
                             {"3% apart on a busy machine", 1.03, 0, true},
                             {"A against itself", 1}};
-  Lab lab;
+  // No rule of the policy was fitted to this kernel.
+  Lab lab("chase");
   for (const int64_t kernel_ns : {10 * us, 1 * ms}) {
     for (const Case& setting : cases) measure(lab, kernel_ns, setting);
   }

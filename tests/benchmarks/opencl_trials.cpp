@@ -12,12 +12,19 @@ using namespace test::opencl;
 using benchmark_harness::median;
 using benchmark_harness::must;
 
-// The logistic map, whose steps can be neither skipped nor overlapped.
+// Steps that can be neither skipped nor overlapped.
 const char* source = R"(
   kernel void iterate(global float* out, ulong steps) {
     float x = 0.3f;
     for (ulong i = 0; i < steps; ++i) x = 3.9f * x * (1 - x);
     *out = x;
+  }
+  kernel void chase(global float* out, ulong steps) {
+    volatile uint next[1024];
+    for (uint i = 0; i < 1024; ++i) next[i] = (i * 421 + 7) % 1024;
+    uint at = 0;
+    for (ulong i = 0; i < steps; ++i) at = next[at];
+    *out = at;
   })";
 
 Context& pocl_context() {
@@ -46,11 +53,11 @@ int count(int usual) {
   return chosen ? std::max(1, std::atoi(chosen)) : usual;
 }
 
-Lab::Lab() : context_(pocl_context()) {
+Lab::Lab(const char* kernel) : context_(pocl_context()) {
   const Owned<cl_program> program(
       clCreateProgramWithSource(context_.get(), 1, &source, nullptr, nullptr));
   check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
-  kernel_.reset(clCreateKernel(program.get(), "iterate", nullptr));
+  kernel_.reset(clCreateKernel(program.get(), kernel, nullptr));
   out_.reset(clCreateBuffer(context_.get(), CL_MEM_WRITE_ONLY, sizeof(float), nullptr, nullptr));
   cl_mem out = out_.get();
   check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &out), "clSetKernelArg");
@@ -70,11 +77,12 @@ Work Lab::work(double kernel_ns, int64_t host_ns) {
   };
 }
 
-Lab::Outcome Lab::bench(const std::vector<Work>& candidates) {
+Lab::Outcome Lab::bench(const std::vector<Work>& candidates, gpt_bench_goal goal) {
   const int64_t began_ns = gpt_now_ns();
   gpt_bench_options options{};
   options.size = sizeof options;
   options.cache = GPT_CACHE_WARM;
+  options.goal = goal;
   gpt_bench bench{};
   must(gpt_bench_create(timer_, &options, &bench));
   for (size_t index = 0; index < candidates.size(); ++index) {
@@ -90,9 +98,13 @@ Lab::Outcome Lab::bench(const std::vector<Work>& candidates) {
   }
   gpt_bench_result last{};
   last.size = sizeof last;
-  must(gpt_bench_get_result(bench, candidates.size() - 1, &last));
+  size_t best = 0;
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    must(gpt_bench_get_result(bench, index, &last));
+    if (last.rank == 0) best = index;
+  }
   must(gpt_bench_destroy(bench));
-  return {last, ms_since(began_ns), own_ns_of_last(last.sample_count * last.batch)};
+  return {last, ms_since(began_ns), own_ns_of_last(last.sample_count * last.batch), best};
 }
 
 Lab::Outcome Lab::event_pairs(const Work& work) {

@@ -18,10 +18,10 @@ int count(int usual);
 
 using Work = std::function<void()>;
 
-// A queue on PoCL, and a kernel of any length.
+// A queue on PoCL, and kernels of any length: a chain of floats, or of loads from a table.
 class Lab {
  public:
-  Lab();
+  explicit Lab(const char* kernel = "iterate");
   ~Lab() { gpt_timer_destroy(timer_); }
 
   // Spends `host_ns` on the host, and then launches a kernel of about `kernel_ns`.
@@ -32,10 +32,11 @@ class Lab {
     double took_ms;
     // The median time between the stamps of the sampled kernels' own events, for one candidate.
     double own_ns;
+    size_t best = 0;
   };
 
   // With the defaults, and a warm cache.
-  Outcome bench(const std::vector<Work>& candidates);
+  Outcome bench(const std::vector<Work>& candidates, gpt_bench_goal goal = GPT_GOAL_VERDICTS);
   // As Triton's do_bench: an estimate, 25 ms of warm-up, and the mean of 100 ms of event pairs.
   // Only `last.ns` is filled in.
   Outcome event_pairs(const Work& work);
