@@ -34,6 +34,14 @@ bool is_outrun(const Finding& finding, const Finding& winner, double noise) {
          visits < samples_for_99_percent + 2;
 }
 
+// Every look is another chance to find a false difference, so one must do more than scrape past.
+bool is_clear(const Comparison& comparison, double tolerance) {
+  const Estimate& ratio = comparison.ratio;
+  const Estimate wider{ratio.value, ratio.low - 0.15 * (ratio.value - ratio.low),
+                       ratio.high + 0.15 * (ratio.high - ratio.value)};
+  return verdict_on(wider, tolerance) == verdict_on(ratio, tolerance);
+}
+
 }  // namespace
 
 const Finding* first_measured(const std::vector<Finding>& findings) {
@@ -92,8 +100,8 @@ std::vector<bool> lacking_verdicts(const std::vector<Finding>& findings,
     for (const Finding* rival : rivals) {
       if (!rival || rival == &finding) continue;
       const Comparison comparison = compare(*rival, finding, options.tolerance);
-      const bool believed = may_find_differences || comparison.verdict == GPT_VERDICT_SAME ||
-                            !finding.series->active();
+      const bool believed = (may_find_differences && is_clear(comparison, options.tolerance)) ||
+                            comparison.verdict == GPT_VERDICT_SAME || !finding.series->active();
       if (comparison.settled && believed) continue;
       needed[index] = true;
       needed[rival - findings.data()] = true;

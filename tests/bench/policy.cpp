@@ -76,7 +76,7 @@ TEST_CASE("the tolerance decides what is the same, and its very edge ends undeci
     world.works = {steady(1 * ms, 0.001), steady(ratio * ms, 0.001)};
     world.options.tolerance = tolerance;
     const gpt_verdict verdict = world.run().verdict;
-    CHECK(world.now_ns < 400 * ms);
+    CHECK(world.now_ns < 1000 * ms);
     return verdict;
   };
   CHECK(run(1.005, 0) == GPT_VERDICT_SAME);
