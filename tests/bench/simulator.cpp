@@ -103,6 +103,7 @@ TEST_CASE_METHOD(Gpu, "the drains are few, and earlier work on another stream is
   gpusim_launch(gpusim_stream_create_in(context, 0), 50 * ms);
   options.samples = 200;
   CHECK(bench(kernel(20 * us)).measured == 1);
+  CHECK(gpusim_calls("cuCtxSynchronize") > 0);
   CHECK(gpusim_calls("cuCtxSynchronize") <= 18);
 }
 
