@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <utility>
 
@@ -24,9 +23,11 @@ inline char* write_microseconds(char* out, int64_t ns) noexcept {
   const uint64_t magnitude = ns < 0 ? 0 - static_cast<uint64_t>(ns) : static_cast<uint64_t>(ns);
   out = std::to_chars(out, out + 19, magnitude / 1000).ptr;
   const auto rest = static_cast<uint32_t>(magnitude % 1000);
-  *out++ = '.';
-  for (const uint32_t unit : {100U, 10U, 1U}) *out++ = static_cast<char>('0' + rest / unit % 10);
-  return out;
+  out[0] = '.';
+  out[1] = static_cast<char>('0' + rest / 100);
+  out[2] = static_cast<char>('0' + rest / 10 % 10);
+  out[3] = static_cast<char>('0' + rest % 10);
+  return out + 4;
 }
 
 inline char* write_id(char* out, uint64_t id) noexcept {
@@ -36,28 +37,8 @@ inline char* write_id(char* out, uint64_t id) noexcept {
   return out;
 }
 
-// A member's name with its punctuation, so that writing it is one copy.
-class Key {
- public:
-  template <size_t Size>
-  consteval Key(const char (&name)[Size]) : size_(Size + 3) {
-    std::copy_n(name, Size - 1, text_ + 2);
-    std::copy_n("\":", 2, text_ + Size + 1);
-  }
-
-  char* write(char* out) const noexcept {
-    // After an opening brace the comma is left out.
-    const bool is_first = out[-1] == '{';
-    std::memcpy(out, text_ + is_first, sizeof text_ - 1);
-    return out + size_ - is_first;
-  }
-
- private:
-  char text_[25] = {',', '"'};
-  size_t size_;
-};
-
 // Numbers are gathered on the stack, since appending each to the string would double the time.
+// A member's name is a literal of at most 24 characters.
 class Event {
  public:
   // A name that is already in quotes, and escaped.
@@ -82,13 +63,13 @@ class Event {
 
   // A double must be finite.
   template <class Number>
-  Event& number(const Key& name, Number value) {
+  Event& number(std::string_view name, Number value) {
     key(name);
     end_ = std::to_chars(end_, end_ + longest_value, value).ptr;
     return *this;
   }
 
-  Event& text(const Key& name, std::string_view value) {
+  Event& text(std::string_view name, std::string_view value) {
     key(name);
     format::append_json_string(spill(), value);
     return *this;
@@ -96,20 +77,20 @@ class Event {
 
   // For a few characters of the writer's own JSON.
   template <size_t Size>
-  Event& literal(const Key& name, const char (&value)[Size]) {
+  Event& literal(std::string_view name, const char (&value)[Size]) {
     static_assert(Size <= longest_value);
     key(name);
     end_ = std::copy_n(value, Size - 1, end_);
     return *this;
   }
 
-  Event& json(const Key& name, std::string_view value) {
+  Event& json(std::string_view name, std::string_view value) {
     key(name);
     spill().append(value);
     return *this;
   }
 
-  Event& time(const Key& name, int64_t ns) {
+  Event& time(std::string_view name, int64_t ns) {
     key(name);
     end_ = write_microseconds(end_, ns);
     return *this;
@@ -132,8 +113,9 @@ class Event {
 
   // What follows goes into the event's "args".
   Event& open_arguments() {
-    in_arguments_ = true;
-    return literal("args", "{");
+    literal("args", "{");
+    is_first_ = in_arguments_ = true;
+    return *this;
   }
 
   void close() {
@@ -152,25 +134,24 @@ class Event {
     end_[-10] = phase;
   }
 
-  void key(const Key& name) {
-    if (std::end(buffer_) - end_ < longest_member) [[unlikely]] {
-      const char last = end_[-1];
+  void key(std::string_view name) {
+    if (std::end(buffer_) - end_ < longest_member) [[unlikely]]
       spill();
-      buffer_[0] = last;
-    }
-    end_ = name.write(end_);
+    char* out = end_;
+    if (!std::exchange(is_first_, false)) *out++ = ',';
+    *out++ = '"';
+    out = std::copy(name.begin(), name.end(), out);
+    end_ = std::copy_n("\":", 2, out);
   }
 
   std::string& spill() {
-    buffer_[0] = ' ';
-    return out_.append(buffer_ + 1,
-                       static_cast<size_t>(std::exchange(end_, buffer_ + 1) - (buffer_ + 1)));
+    return out_.append(buffer_, static_cast<size_t>(std::exchange(end_, buffer_) - buffer_));
   }
 
   std::string& out_;
-  // The first byte stands for whatever the string ends with.
   char buffer_[512];
-  char* end_ = buffer_ + 1;
+  char* end_ = buffer_;
+  bool is_first_ = false;
   bool in_arguments_ = false;
 };
 

@@ -21,7 +21,7 @@ _DEFERRED = frozenset(
         types.GeneratorType,
         types.AsyncGeneratorType,
         types.CoroutineType,
-        type(contextlib.contextmanager(lambda: iter(()))()),  # type: ignore[arg-type]
+        type(contextlib.contextmanager(lambda: iter(()))()),
         type(contextlib.asynccontextmanager(lambda: iter(()))()),  # type: ignore[arg-type,return-value]
     }
 )

@@ -108,7 +108,6 @@ def test_the_current_region_is_a_parent_for_workers_and_takes_work(timer):
         timer.begin("apart", top=True).end()
         with pytest.raises(gputimer.InvalidStateError, match="that opened it"):
             current.end()
-        del current
     assert counts(timer) == {"step": 1, "step/worker": 1, "apart": 1}
     assert timer.report()["step"].bytes == 8
 
