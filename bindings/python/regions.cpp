@@ -68,11 +68,15 @@ double amount(py::handle number) {
   return value;
 }
 
-Region& open_region(py::handle object) {
+Region& as_region(py::handle object) {
   if (!Py_IS_TYPE(object.ptr(), &region_type)) {
     throw py::type_error(std::string("expected a Region, not ") + Py_TYPE(object.ptr())->tp_name);
   }
-  if (!as<Region>(object).is_open) {
+  return as<Region>(object);
+}
+
+Region& open_region(py::handle object) {
+  if (!as_region(object).is_open) {
     fail(GPT_ERROR_INVALID_STATE,
          "the region is not open; open it with `with` or timer.begin(name), and end it once");
   }
@@ -107,7 +111,7 @@ void close_with(Region& region, Call call) {
     options.flags = GPT_REGION_ON_STREAM;
     options.stream = *stream;
   }
-  if (!given(1).is_none()) options.parent = open_region(given(1)).handle;
+  if (!given(1).is_none()) options.parent = as_region(given(1)).handle;
   options.bytes = amount(given(2));
   options.flops = amount(given(3));
   if (!given(4).is_none() && py::bool_(py::reinterpret_borrow<py::object>(given(4))))
@@ -240,7 +244,8 @@ py::object begin(Timer& timer, Arguments arguments) {
 py::object current_region(Timer& timer) {
   gpt_region handle{};
   check(gpt_region_current(timer.handle, current_task(), &handle));
-  if (handle.id == 0) return py::none();
+  // While the timer is off it is the null region, so that code which uses it goes on working.
+  if (handle.id == 0 && is_on(timer)) return py::none();
   py::object object = new_region(&timer.ob_base, py::str(), {});
   auto& region = as<Region>(object);
   region.handle = handle;

@@ -69,6 +69,7 @@ Contents contents_of(const std::string& path) {
   try {
     head.resize(input.read(head.data(), head.size()));
     found.kind = kind_of(head, path);
+    found.is_json = head.starts_with('{') || head.starts_with('[');
     format::JsonReader json(std::string_view(head).substr(head.starts_with('[')), path);
     if (found.kind != FileKind::unknown) find_job(json, found.job);
   } catch (const Failure&) {

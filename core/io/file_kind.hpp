@@ -15,6 +15,7 @@ const char* describe(FileKind kind) noexcept;
 
 struct Contents {
   FileKind kind = FileKind::unknown;
+  bool is_json = false;
   // Known only for JSON.
   Job job;
 };

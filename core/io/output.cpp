@@ -20,8 +20,15 @@ using Access = os::File::Access;
 
 // Held while a name is taken, so that this process's threads do not take each other for rivals.
 constinit SpinLock publishing;
-// The identity of the file that this process last put at each path, by the path's hash.
-constinit PerProcess<std::unordered_map<size_t, uint64_t>> own_files;
+struct OwnFile {
+  // Of the file that this process last put at a path.
+  uint64_t identity = 0;
+  // Which of the names beside the path it took instead, and for which rank.
+  size_t choice = 0;
+  int32_t rank = -1;
+};
+// By the path's hash.
+constinit PerProcess<std::unordered_map<size_t, OwnFile>> own_files;
 
 // The file, present or not, that writing to `name` would reach. A link under /proc, where
 // /dev/stdout leads, is not followed: it stands for an open file, which a rename would cut off.
@@ -39,6 +46,10 @@ fs::path behind_links(const std::string& name) {
     path = folder / next;
   }
   return path;
+}
+
+OwnFile& own_file_at(const fs::path& target) {
+  return own_files.get()[fs::hash_value(target.lexically_normal())];
 }
 
 // Not a hidden name: where a draft needs one from the start, a signal may leave it behind.
@@ -162,14 +173,18 @@ void Output::publish() {
     candidates.push_back(with_infix(path_, std::to_string(job_.rank)));
   candidates.push_back(with_infix(path_, process));
   candidates.push_back(with_infix(path_, this_process().host + "." + process));
-  for (std::string& candidate : candidates) {
-    const bool is_first_choice = candidate == path_;
+  // A process keeps to the name that it once took, or it would leave a stale file there.
+  OwnFile& own = own_file_at(behind_links(path_));
+  const size_t earlier = own.rank == job_.rank ? own.choice : 0;
+  for (size_t choice = earlier; choice < candidates.size(); ++choice) {
     const std::string warning = "gputimer: " + format::printable(path_) +
                                 " is another process's, so this one writes " +
-                                format::printable(candidate) + "\n";
-    if (!try_publish(candidate)) continue;
-    if (!is_first_choice && !inherited_) std::fputs(warning.c_str(), stderr);
-    path_ = std::move(candidate);
+                                format::printable(candidates[choice]) + "\n";
+    if (!try_publish(candidates[choice])) continue;
+    if (choice != earlier && !inherited_) std::fputs(warning.c_str(), stderr);
+    own.choice = choice;
+    own.rank = job_.rank;
+    path_ = std::move(candidates[choice]);
     published_ = true;
     return;
   }
@@ -178,16 +193,21 @@ void Output::publish() {
 
 bool Output::try_publish(const std::string& path) {
   const fs::path target = behind_links(path);
-  uint64_t& own_identity = own_files.get()[fs::hash_value(target.lexically_normal())];
+  uint64_t& own_identity = own_file_at(target).identity;
   // Opening it also keeps the rename from getting round a file's protection against writing.
   os::File earlier(target, Access::update);
   if (!earlier) fail_file("write", path, errno);
   const os::File::Facts theirs = earlier.facts();
   const os::File::Facts ours = file_.facts();
-  // A rival holds the lock while it writes there, and may have finished since the file was opened.
-  if (!earlier.try_lock() || os::File(target, Access::read).facts().identity != theirs.identity) {
-    return false;
+  // A rival holds the lock while it looks at the file or writes there, and may have replaced it
+  // since it was opened. Only a trace is held for long, so for other files of ours the rival
+  // leaves.
+  const bool waits = own_identity == theirs.identity && kind_ != FileKind::recorded_trace;
+  for (int tries_left = waits ? 1000 : 0; !earlier.try_lock(); --tries_left) {
+    if (tries_left == 0) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+  if (os::File(target, Access::read).facts().identity != theirs.identity) return false;
 
   bool keeps_earlier = false;
   if (theirs.size != 0) {
@@ -195,14 +215,19 @@ bool Output::try_publish(const std::string& path) {
     if (!inherited_) require_same_kind(path, found.kind, kind_);
     const bool is_own = own_identity == theirs.identity;
     // A merged trace can be made again.
-    if (found.kind == kind_ && kind_ != FileKind::merged_trace && !found.job.differs_from(job_)) {
-      if (found.job.rank >= 0 && job_.rank >= 0 && found.job.rank != job_.rank) return false;
-      // Two processes that kept taking a name from each other would leave a file each time.
-      if (!is_own && own_identity != 0) return false;
-      const int64_t running_ns = os::now_ns() - this_process().ancestry.started_ns;
-      keeps_earlier = ours.modified_ns - theirs.modified_ns <= running_ns ||
-                      (!job_.id.empty() && job_.id == found.job.id);
-    }
+    const bool is_alike = found.kind == kind_ && kind_ != FileKind::merged_trace;
+    const bool same_job = is_alike && !found.job.differs_from(job_);
+    // Of an earlier job's file too, so that each rank has the same name in every run.
+    const bool other_rank = found.job.rank >= 0 && job_.rank >= 0 && found.job.rank != job_.rank;
+    if (is_alike && other_rank && (same_job || (job_.rank > 0 && found.job.rank < job_.size)))
+      return false;
+    // Two processes that kept taking a name from each other would leave a file each time.
+    if (same_job && !is_own && own_identity != 0) return false;
+    const int64_t running_ns = os::now_ns() - this_process().ancestry.started_ns;
+    // A table does not say whose it is.
+    const bool may_be_a_ranks = !found.is_json && job_.rank >= 0 && job_.size != 1;
+    keeps_earlier = same_job && (ours.modified_ns - theirs.modified_ns <= running_ns ||
+                                 (!job_.id.empty() && job_.id == found.job.id) || may_be_a_ranks);
     keeps_earlier = !is_own && (keeps_earlier || inherited_);
   }
 

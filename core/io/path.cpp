@@ -1,6 +1,7 @@
 #include "core/io/path.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
@@ -40,11 +41,17 @@ std::string expand_path(std::string_view pattern) {
 }
 
 std::string absolute_pattern(const std::string& pattern) {
-  std::error_code unknown;
-  const std::u8string absolute =
-      std::filesystem::absolute(native_path(pattern), unknown).u8string();
-  return unknown || pattern.starts_with('~') ? pattern
-                                             : std::string(absolute.begin(), absolute.end());
+  static constinit std::atomic<const std::filesystem::path*> first_folder{nullptr};
+  if (pattern.starts_with('~')) return pattern;
+  if (!first_folder) {
+    std::error_code unknown;
+    auto folder = std::make_unique<std::filesystem::path>(std::filesystem::current_path(unknown));
+    const std::filesystem::path* none = nullptr;
+    if (first_folder.compare_exchange_strong(none, folder.get()))
+      static_cast<void>(folder.release());
+  }
+  const std::u8string absolute = (*first_folder / native_path(pattern)).u8string();
+  return {absolute.begin(), absolute.end()};
 }
 
 std::string distinct_pattern(std::string pattern) {

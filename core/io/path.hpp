@@ -10,7 +10,7 @@ namespace gpt::io {
 // Fills in "{rank}", "{pid}", "{host}" and a leading "~" or "~user".
 std::string expand_path(std::string_view pattern);
 
-// The same pattern, whatever the current folder is later.
+// The same pattern, whatever the current folder is later, in forked children too.
 std::string absolute_pattern(const std::string& pattern);
 
 // For a pattern that every process of a job inherits: adds what it lacks to tell them apart.

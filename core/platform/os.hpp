@@ -59,6 +59,10 @@ std::thread start_thread(std::function<void()> body);
 // Sets the one function that runs as the process exits, after the program's exit handlers.
 void after_exit_handlers(void (*last)() noexcept) noexcept;
 
+// If a request to terminate would end the process at once, has `last` run before that, on a thread
+// of its own. It does not carry over to forked children.
+void before_termination(void (*last)() noexcept);
+
 // As pthread_atfork. The result lets a call initialize a global.
 bool on_fork(void (*prepare)(), void (*parent)(), void (*child)()) noexcept;
 

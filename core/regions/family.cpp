@@ -15,6 +15,12 @@ std::shared_ptr<Family> Family::nearest_open(std::shared_ptr<Family> family) noe
   return family;
 }
 
+uint32_t Family::open_depth(std::shared_ptr<Family> family) noexcept {
+  uint32_t depth = 0;
+  for (; family; family = family->parent()) depth += family->open_ ? 1 : 0;
+  return depth;
+}
+
 void Family::close() noexcept {
   // Otherwise requests that each name the one before as their parent would form an endless chain.
   std::shared_ptr<Family> open_ancestor = nearest_open(parent());

@@ -22,6 +22,8 @@ class Family {
   [[nodiscard]] std::shared_ptr<Family> parent() noexcept;
   // `family`, or else its nearest ancestor, whose region is still open. Null if there is none.
   static std::shared_ptr<Family> nearest_open(std::shared_ptr<Family> family) noexcept;
+  // How many open regions a child of `family` would be inside.
+  static uint32_t open_depth(std::shared_ptr<Family> family) noexcept;
   // The region has ended.
   void close() noexcept;
 

@@ -22,7 +22,8 @@ struct Outputs {
   std::atomic<bool> started{false};
   // From GPUTIMER_REPORT. It is empty if there is none, and does not change once started.
   std::string report_pattern;
-  std::atomic<size_t> saved_table_hash{0};
+  SpinLock saving;
+  size_t saved_table_hash = 0;
   std::atomic<bool> has_waited_at_exit{false};
 };
 
@@ -76,9 +77,10 @@ void save_report(Outputs& state) {
   // Most workers only import the code that makes a timer.
   if (report.rows().empty() && !io::this_process().ancestry.founder.empty()) return;
   const std::string table = to_table(report);
-  // A worker may get here twice, once from gpt_flush and once at exit.
+  // A worker may get here from gpt_flush, from a signal and at exit, and from two of them at once.
+  const std::lock_guard guard(state.saving);
   const size_t hash = std::hash<std::string>()(table);
-  if (state.saved_table_hash.exchange(hash) == hash) return;
+  if (std::exchange(state.saved_table_hash, hash) == hash) return;
   if (state.report_pattern == "-") {
     const int32_t rank = report.provenance.job.rank;
     const std::string heading = rank < 0 ? "" : "rank " + std::to_string(rank) + "\n";
@@ -133,6 +135,10 @@ void start_outputs_from_environment() {
   watch_for_exit();
   trace::start_from_environment();
   state.started = true;
+  // A pool ends its workers so, even after they have done all their work.
+  const bool has_outputs = trace::is_running() || !state.report_pattern.empty();
+  if (has_outputs && !io::this_process().ancestry.founder.empty())
+    os::before_termination(flush_outputs);
 }
 
 void start_trace(std::string_view pattern) {

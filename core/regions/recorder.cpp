@@ -13,7 +13,8 @@ bool is_open(const OpenRegion& region) noexcept {
 void restore_defaults(OpenRegion& region) noexcept {
   region.children_ns = 0;
   region.plain = region.stacked = true;
-  region.loose = region.was_named = region.ending = false;
+  region.loose = region.overlaps = region.was_named = region.ending = false;
+  region.first_path = nullptr;
   region.family = region.parent = nullptr;
   region.drop.reset();
   region.work = {};
@@ -82,7 +83,11 @@ OpenRegion* Recorder::begin(Request& request) {
   Tree& tree = contents_->tree;
   switch_to(request.task);
   const bool loose = request.parent || request.at_top;
-  Node& node = tree.child(loose ? node_under(request.parent) : *innermost_->node, request.name);
+  const uint32_t depth = 1 + (loose ? Family::open_depth(request.parent) : innermost_->depth);
+  Node& node =
+      depth > GPT_MAX_DEPTH
+          ? tree.node_of(tree.paths().overnested())
+          : tree.child(loose ? node_under(request.parent) : *innermost_->node, request.name);
   if (!first_free_ && slots_.size() >= GPT_MAX_OPEN_REGIONS) {
     Span span{.path = &tree.paths().overnested(), .step = contents_->step.get(), .thread = thread};
     span.host_begin = span.host_end = cpu_clock.read();
@@ -96,6 +101,7 @@ OpenRegion* Recorder::begin(Request& request) {
   OpenRegion& region = occupy(node, contents_->backlog ? Kind::device_region : on_cpu);
   stack(region);
   region.plain = !contents_->backlog && !loose && !tree.is_past_limit(node);
+  region.depth = depth;
   region.loose = loose;
   region.parent = std::move(request.parent);
   add_work(region, request.work);
@@ -176,8 +182,12 @@ void Recorder::deliver(const Span& span) noexcept { spans::deliver(*contents_->s
 
 void Recorder::flush(spans::OpenSpans& open) {
   deliver_batch();
+  // Each takes a walk through its ancestors. The rest are named as they were last known.
+  int updates_left = 64;
   for (OpenRegion* region : slots_) {
-    if (is_open(*region)) open.add(*final_node(*region).path, region->begin_ticks, thread);
+    if (!is_open(*region)) continue;
+    if (region->loose && updates_left-- > 0) update_node(*region);
+    open.add(*region->node->path, region->first_path, region->begin_ticks, thread);
   }
 }
 
@@ -284,31 +294,34 @@ Node& Recorder::node_under(const std::shared_ptr<Family>& parent) {
   return node;
 }
 
-// Where the region would be counted if it ended now.
-Node& Recorder::final_node(OpenRegion& region) {
+// Moves a loose region to where it would be counted if it ended now.
+void Recorder::update_node(OpenRegion& region) {
   Tree& tree = contents_->tree;
-  if (!region.loose || tree.is_past_limit(*region.node)) return *region.node;
-  if (region.family) return node_under(region.family);
-  Node& node = tree.child(node_under(region.parent), region.node->name);
-  if (!tree.is_past_limit(node)) region.node->path->note_move(*node.path);
-  return node;
+  if (tree.is_past_limit(*region.node)) return;
+  Node& node = region.family ? node_under(region.family)
+                             : tree.child(node_under(region.parent), region.node->name);
+  if (&node == region.node) return;
+  if (!region.family && !tree.is_past_limit(node)) region.node->path->note_move(*node.path);
+  if (!region.first_path) region.first_path = region.node->path;
+  region.node = &node;
 }
 
 Span Recorder::span_of(OpenRegion& region, uint64_t ticks, uint32_t calling_thread) noexcept {
   Span span;
-  Node* node = region.node;
   try {
-    node = &final_node(region);
+    if (region.loose) update_node(region);
   } catch (const std::bad_alloc&) {
     region.drop = Drop::fault;
   }
+  Node* const node = region.node;
   span.path = node->path_at_end();
   span.host_begin = region.begin_ticks;
   span.host_end = ticks;
   span.host_ns = cpu_clock.elapsed_ns(region.begin_ticks, ticks);
   span.step = contents_->step.get();
   span.thread = thread != 0 ? thread : calling_thread;
-  span.nests = !contents_->of_tasks && calling_thread == thread && &region == innermost_;
+  span.nests =
+      !contents_->of_tasks && calling_thread == thread && &region == innermost_ && !region.overlaps;
   span.work = region.work;
   if (contents_->backlog) {
     span.id = region.id.load(std::memory_order_relaxed);
@@ -319,7 +332,7 @@ Span Recorder::span_of(OpenRegion& region, uint64_t ticks, uint32_t calling_thre
     span.drop(span.path == &span.path->table->overflow() ? Drop::paths : Drop::nesting);
     return span;
   }
-  if (node != region.node) span.first_path = region.node->path;
+  span.first_path = region.first_path;
   if (region.drop) span.drop(*region.drop);
   return span;
 }
@@ -339,6 +352,7 @@ void Recorder::measure_on_cpu(OpenRegion& region, Span& span) noexcept {
 void Recorder::succeed(OpenRegion& region, OpenRegion& next) noexcept {
   next.task = region.task;
   next.stacked = region.stacked;
+  next.depth = region.depth;
   next.loose = region.loose;
   next.parent = std::move(region.parent);
   next.plain = !contents_->backlog && !next.loose && !contents_->tree.is_past_limit(*next.node);
@@ -348,6 +362,8 @@ void Recorder::succeed(OpenRegion& region, OpenRegion& next) noexcept {
   if (&region != innermost(region.task)) {
     next.above = region.above;
     next.above->below = &next;
+    next.overlaps = true;
+    next.plain = false;
   } else {
     (next.task == task_ ? innermost_ : contents_->parked.innermost(next.task)) = &next;
   }

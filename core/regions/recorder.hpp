@@ -36,6 +36,8 @@ struct alignas(64) OpenRegion : Slot {
   // The time of the children that ended while it had no family.
   int64_t children_ns = 0;
   uint32_t index = 0;
+  // How many regions it was inside when it began, itself included.
+  uint32_t depth = 0;
   bool has_work = false;
   Work work;
   // A CPU region to which nothing below applies. A free slot has all of these defaults.
@@ -44,6 +46,10 @@ struct alignas(64) OpenRegion : Slot {
   bool stacked = true;
   // Its parent is `parent`, or with null nothing, and not the region below it.
   bool loose = false;
+  // It began inside a region that is above it in the stack.
+  bool overlaps = false;
+  // Set once it has moved from where it began.
+  const Path* first_path = nullptr;
   // Some region has named it as its parent.
   bool was_named = false;
   // Some thread is placing its last mark.
@@ -233,6 +239,7 @@ class alignas(64) Recorder {
   void stack(OpenRegion& region) noexcept {
     region.below = std::exchange(innermost_, &region);
     region.below->above = &region;
+    region.depth = region.below->depth + 1;
   }
 
   void switch_to(uint64_t task);
@@ -241,7 +248,7 @@ class alignas(64) Recorder {
   void detach(OpenRegion& region) noexcept;
   void detach_children(OpenRegion& region) noexcept;
   Node& node_under(const std::shared_ptr<Family>& parent);
-  Node& final_node(OpenRegion& region);
+  void update_node(OpenRegion& region);
   Span span_of(OpenRegion& region, uint64_t ticks, uint32_t calling_thread) noexcept;
   void measure_on_cpu(OpenRegion& region, Span& span) noexcept;
   void succeed(OpenRegion& region, OpenRegion& next) noexcept;

@@ -39,10 +39,13 @@ void fold_settled(Registry& all) {
   }
 }
 
-void review_lingering(Registry& all) {
+// Without `harvests` it calls no driver.
+void review_lingering(Registry& all, bool harvests) {
   constexpr size_t most_lingering = 4096;
   std::unique_lock guard(all.lock);
   fold_settled(all);
+  if (!harvests)
+    return void(all.review_at_size = std::max(all.review_at_size, all.lingering.size() + 1));
   const std::vector waiting(all.lingering.begin(), all.lingering.end());
   guard.unlock();
   for (size_t index = 0; index < waiting.size(); ++index) {
@@ -120,7 +123,7 @@ void retire(uint64_t timer_id) noexcept {
   guard.unlock();
   regions->close();
   try {
-    if (reviews) review_lingering(*all);
+    if (reviews) review_lingering(*all, regions->is_on_device());
   } catch (const std::bad_alloc&) {
     // They stay in the list, and in the report, until the next review.
   }

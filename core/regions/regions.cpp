@@ -55,16 +55,21 @@ void require_serving(const Recorder& recorder, uint64_t timer_id) {
   if (recorder.timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
 }
 
+// Null if it has ended, which its child's thread cannot always know.
 std::shared_ptr<Family> family_of_parent(uint64_t parent, uint64_t timer_id) {
   std::shared_ptr<Family> family;
-  with_region(parent, [&](Recorder& recorder, OpenRegion& region) {
-    if (recorder.timer_id != timer_id) {
-      fail(GPT_ERROR_INVALID_ARGUMENT,
-           "the parent is a region of another timer; each timer has a tree of its own");
-    }
-    family = recorder.family_of(region);
-    region.was_named = true;
-  });
+  try {
+    with_region(parent, [&](Recorder& recorder, OpenRegion& region) {
+      if (recorder.timer_id != timer_id) {
+        fail(GPT_ERROR_INVALID_ARGUMENT,
+             "the parent is a region of another timer; each timer has a tree of its own");
+      }
+      family = recorder.family_of(region);
+      region.was_named = true;
+    });
+  } catch (const Failure& failure) {
+    if (failure.status() != GPT_ERROR_STALE_HANDLE) throw;
+  }
   return family;
 }
 
@@ -267,7 +272,10 @@ uint64_t begin(uint64_t timer_id, Request& request, uint64_t parent) {
   if (is_off(recorder, timer_id)) return 0;
   require_valid(request.name);
   require_valid(request.work);
-  if (parent != 0) request.parent = family_of_parent(parent, timer_id);
+  if (parent != 0) {
+    request.parent = family_of_parent(parent, timer_id);
+    request.at_top = true;
+  }
 
   Edge edge;
   std::unique_lock guard(recorder.lock);

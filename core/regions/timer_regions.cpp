@@ -26,6 +26,7 @@ void give_back(Recorder* recorder) noexcept {
 
 TimerRegions::TimerRegions(uint64_t timer_id, std::shared_ptr<Timer> timer)
     : paths_(std::make_shared<PathTable>(timer->device ? timer->device->label() : "cpu", timer_id)),
+      is_on_device_(timer->device != nullptr),
       has_command_buffers_(timer->device && timer->device->traits().has_command_buffers()),
       timer_(std::move(timer)) {}
 

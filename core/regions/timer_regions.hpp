@@ -36,6 +36,7 @@ class TimerRegions {
   [[nodiscard]] size_t pending() noexcept;
   // Closed, and with nothing pending: its figures are final.
   [[nodiscard]] bool is_settled() noexcept { return closed_ && pending() == 0; }
+  [[nodiscard]] bool is_on_device() const noexcept { return is_on_device_; }
   [[nodiscard]] bool has_command_buffers() const noexcept { return has_command_buffers_; }
 
   void flush(spans::OpenSpans& open);
@@ -65,6 +66,7 @@ class TimerRegions {
   [[nodiscard]] Recorder::Mode mode() const noexcept;
 
   const std::shared_ptr<PathTable> paths_;
+  const bool is_on_device_;
   const bool has_command_buffers_;
   std::atomic<int64_t> since_ns_ = os::now_ns();
   std::atomic<bool> closed_ = false;

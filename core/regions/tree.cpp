@@ -27,6 +27,8 @@ Node& Tree::child(Node& parent, std::string_view name) {
 }
 
 Node& Tree::add_child(Node& parent, std::string_view name) {
+  // Overlapping requests would otherwise take a new path for each order in which they arrive.
+  if (const Path* home = parent.path->children_move_to()) return this->child(node_of(*home), name);
   Node& child = node_of(paths_->child(*parent.path, name));
   if (is_past_limit(child)) return child;
   children_.make_room();

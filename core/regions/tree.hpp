@@ -23,8 +23,7 @@ struct alignas(64) Node {
 
   Node* parent = nullptr;
   const Path* path = nullptr;
-  // Spares all but the first end a look at the path's own flag.
-  bool has_ended = false;
+  uint64_t ends = 0;
 
   // Either `length` bytes, or terminated text.
   [[nodiscard]] bool is_named(const char* text, size_t length) const noexcept {
@@ -38,10 +37,11 @@ struct alignas(64) Node {
     return latest_child ? latest_child->successor : nullptr;
   }
 
-  // The path, for a region that is counted there.
+  // The path, for a region that is counted there. Other threads share it, so it is rarely told.
   const Path* path_at_end() noexcept {
-    if (!has_ended) [[unlikely]]
-      path->has_ended = has_ended = true;
+    if ((ends & (ends + 1)) == 0) [[unlikely]]
+      path->stays += ends / 2 + 1;
+    ++ends;
     return path;
   }
 };

@@ -4,9 +4,12 @@ namespace gpt {
 
 Report::Index PathEntries::entry_of(const Path& path) {
   if (!path.parent) return report_.child(Report::root, path.text);
-  if (const Path* moved_to = path.moved_to; moved_to && !path.has_ended) return entry_of(*moved_to);
   Report::Index& parent = parents_[path.parent];
-  if (parent == Report::root) parent = entry_of(*path.parent);
+  if (parent == Report::root) {
+    const Path* home = path.parent;
+    while (const Path* next = home->children_move_to()) home = next;
+    parent = entry_of(*home);
+  }
   return report_.child(parent, path.text);
 }
 

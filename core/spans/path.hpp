@@ -32,12 +32,21 @@ struct Path {
   std::string text;
 
   // A region that outlives its parent is counted at another path, but what had ended inside it has
-  // been counted under this one. Unless some region has ended here, reports move that along too.
+  // been counted under this one. So children are shown wherever most regions from here went.
   mutable std::atomic<const Path*> moved_to{nullptr};
-  mutable std::atomic<bool> has_ended{false};
+  mutable std::atomic<uint64_t> moves{0};
+  // At least half of those that were counted here.
+  mutable std::atomic<uint64_t> stays{0};
 
   void note_move(const Path& to) const noexcept {
-    if (to.depth < depth) moved_to = &to;
+    if (to.depth >= depth) return;
+    moved_to = &to;
+    ++moves;
+  }
+  // Null if its children stay.
+  [[nodiscard]] const Path* children_move_to() const noexcept {
+    const Path* const to = moved_to.load(std::memory_order_relaxed);
+    return to && moves > stays ? to : nullptr;
   }
 };
 

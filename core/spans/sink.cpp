@@ -62,10 +62,12 @@ void catch_up_if_needed() noexcept {
   if (is_needed(Need::promptness)) sinks.for_each([](Sink* sink) { sink->catch_up(); });
 }
 
-void OpenSpans::add(const Path& path, uint64_t host_begin, uint32_t thread) {
+void OpenSpans::add(const Path& path, const Path* first_path, uint64_t host_begin,
+                    uint32_t thread) {
   if (tables.empty() || tables.back().get() != path.table) {
     tables.push_back(path.table->shared_from_this());
   }
+  if (first_path) first_paths.push_back(first_path);
   Group& group = by_path[&path];
   if (group.count++ == 0 || host_begin < group.host_begin) {
     group.host_begin = host_begin;

@@ -64,10 +64,12 @@ struct OpenSpans {
     }
   };
 
-  void add(const Path& path, uint64_t host_begin, uint32_t thread);
+  void add(const Path& path, const Path* first_path, uint64_t host_begin, uint32_t thread);
 
   uint64_t count = 0;
   std::map<const Path*, Group, DeepestFirst> by_path;
+  // As Span::first_path, for those that have one.
+  std::vector<const Path*> first_paths;
   std::vector<std::shared_ptr<const PathTable>> tables;
 };
 

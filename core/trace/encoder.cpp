@@ -69,6 +69,8 @@ std::string barrier_event(int64_t before_ns, int64_t after_ns) {
 void Encoder::add(const Span& span) {
   if (span.first_path) [[unlikely]]
     note_moves(*span.first_path);
+  if (span.path->moved_to.load(std::memory_order_relaxed)) [[unlikely]]
+    note_moves(*span.path);
   const Event::Quoted name = announce(*span.path);
   if (span.outcome == Span::Outcome::measured && span.id != 0) return add_device_slice(span, name);
   const uint32_t track = host_track(span);
@@ -122,18 +124,18 @@ void Encoder::add_device_slice(const Span& span, Event::Quoted name) {
 }
 
 void Encoder::note_moves(const Path& from) {
-  const Path* const to = from.moved_to;
-  if (!to) return;
-  announce(from);
-  announce(*to);
-  if (std::exchange(moves_[from.serial], to->serial) != to->serial) {
+  const Path* const to = from.children_move_to();
+  const uint64_t serial = to ? to->serial : 0;
+  if (std::exchange(moves_[from.serial], serial) != serial) {
+    announce(from);
+    if (to) announce(*to);
     Event(text, 'M', "gputimer_move", process_, 0)
         .open_arguments()
         .number("from", from.serial)
-        .number("to", to->serial)
+        .number("to", serial)
         .close();
   }
-  note_moves(*to);
+  if (to) note_moves(*to);
 }
 
 Event::Quoted Encoder::announce(const Path& path) {
@@ -198,6 +200,7 @@ void Encoder::name_track(uint32_t track, std::string_view name) {
 }
 
 void Encoder::note_open(const spans::OpenSpans& open) {
+  for (const Path* first : open.first_paths) note_moves(*first);
   std::string paths = "[";
   size_t listed = 0;
   for (const auto& [path, group] : open.by_path) {

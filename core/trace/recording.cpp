@@ -40,7 +40,7 @@ class TraceSink final : public spans::Sink {
     if (const std::shared_ptr<Writer> writer = current()) writer->add(spans);
   }
   void catch_up() noexcept override {
-    if (const std::shared_ptr<Writer> writer = current()) writer->write_now();
+    if (const std::shared_ptr<Writer> writer = current()) writer->catch_up();
   }
 };
 
@@ -103,7 +103,8 @@ void start_from_environment() noexcept {
   try {
     Recording& state = recording.get();
     const std::lock_guard guard(state.control);
-    if (!state.has_started) install(state, Writer::start(io::distinct_pattern(setting), true));
+    if (!state.has_started)
+      install(state, Writer::start(io::distinct_pattern(io::absolute_pattern(setting)), true));
   } catch (const std::exception& problem) {
     warn(problem);
   }

@@ -24,6 +24,7 @@ class ProcessSummary {
       entries_[given.path] = add_saved_entry(tree_, parent, given.name, json);
     } else if (event.is("gputimer_move")) {
       const Report::Index from = entry(given.from, json);
+      if (given.to == 0) return void(moves_.erase(from));
       const Report::Index to = entry(given.to, json);
       if (tree_[to].depth < 0 || tree_[to].depth >= tree_[from].depth)
         json.refuse("a path moves down");
@@ -97,14 +98,11 @@ class ProcessSummary {
     if (given.host_ns >= 0 || given.launched) --launched_[index];
   }
 
-  // As Path::moved_to says.
   Report::Index home_of(Report::Index index, Report& report) {
     if (index == Report::root || homes_[index] != Report::root) return homes_[index];
-    const Report::Entry& entry = tree_[index];
-    const auto move = moves_.find(index);
-    return homes_[index] = move != moves_.end() && entry.stats.empty()
-                               ? home_of(move->second, report)
-                               : report.child(home_of(entry.parent, report), entry.name);
+    Report::Index parent = tree_[index].parent;
+    while (moves_.contains(parent)) parent = moves_[parent];
+    return homes_[index] = report.child(home_of(parent, report), tree_[index].name);
   }
 
   ProcessFacts facts_;
@@ -158,7 +156,7 @@ Report parse_any(JsonReader& json) {
     fail(
         GPT_ERROR_IO,
         "%s is not a gputimer report or trace; pass a report of regions that was saved as JSON, or "
-        "a trace (a bench's results are for Google Benchmark's tools)",
+        "a trace (a bench's results are for `gputimer compare`)",
         json.source().c_str());
   }
   json.expect_end();

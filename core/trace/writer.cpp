@@ -31,8 +31,6 @@ Writer::Writer(std::string_view pattern, bool inherited)
       writes_promptly_(inherited && io::this_process().ancestry.forked),
       output_({pattern, io::FileKind::recorded_trace, io::job(), inherited}),
       queue_(encoder_.scale.first_ticks()) {
-  ending_ = writes_promptly_ ? encoder_.last_ending() : array_end;
-  is_marked_complete_ = writes_promptly_;
   output_.write(header_events(io::job(), encoder_.scale.ns_at(queue_.since_ticks())), ending_);
   output_.publish();
 }
@@ -55,15 +53,21 @@ void Writer::add_events(std::string_view events) {
   events_ += events;
 }
 
-void Writer::write_now() noexcept {
-  constexpr int64_t longest_wait_ns = 100'000'000;
-  const int64_t began_ns = os::now_ns();
-  if (output_.is_stream() || began_ns < slow_until_ns_) return;
-  // By the system clock, because the thread sanitizer of GCC 12 does not know the other call.
-  const auto deadline = std::chrono::system_clock::now() + nanoseconds(longest_wait_ns);
-  if (const std::unique_lock turn(turn_, deadline); turn) write(Pass::prompt);
-  const int64_t took_ns = os::now_ns() - began_ns;
-  if (took_ns >= longest_wait_ns) slow_until_ns_ = began_ns + 100 * took_ns;
+void Writer::catch_up() noexcept {
+  constexpr int64_t longest_wait_ns = 200'000'000;
+  std::unique_lock guard(mutex_);
+  // A disk that has kept one caller waiting keeps no other.
+  if (served_ < overdue_) return;
+  const uint64_t number = ask_for(Pass::prompt);
+  if (!changed_.wait_for(guard, nanoseconds(longest_wait_ns), [&] { return served_ >= number; })) {
+    overdue_ = number;
+  }
+}
+
+uint64_t Writer::ask_for(Pass pass) noexcept {
+  wanted_ = std::max(wanted_, pass);
+  changed_.notify_all();
+  return ++requests_;
 }
 
 void Writer::flush(Patience patience) { request(Pass::complete, patience); }
@@ -81,15 +85,14 @@ void Writer::stop(Patience patience) {
 }
 
 void Writer::request(Pass pass, Patience patience) {
-  if (!os::threads_run_at_exit && patience.ns) {
-    if (const std::unique_lock turn(turn_, nanoseconds(*patience.ns)); turn) write(pass);
+  if (!os::threads_run_at_exit && patience.ns && pass == Pass::last) {
+    // The thread may have been ended in the middle of a write.
+    if (const std::unique_lock turn(turn_, std::try_to_lock); turn) write(pass);
     return;
   }
   const int64_t began_ns = os::now_ns();
   std::unique_lock guard(mutex_);
-  wanted_ = std::max(wanted_, pass);
-  const uint64_t number = ++requests_;
-  changed_.notify_all();
+  const uint64_t number = ask_for(pass);
   while (!changed_.wait_for(guard, nanoseconds(2 * period_ns), [&] { return served_ >= number; })) {
     guard.unlock();
     patience.progress(1);
@@ -177,8 +180,8 @@ void Writer::write_queued(Pass pass) {
   }
 
   if (pass == Pass::last) return output_.finish(text += encoder_.last_ending());
-  const bool is_complete = pass == Pass::complete || (writes_promptly_ && open_.count == 0) ||
-                           (!has_news && is_marked_complete_);
+  const bool is_complete = open_.count == 0 && (pass == Pass::complete || writes_promptly_ ||
+                                                (!has_news && is_marked_complete_));
   // A program that makes no progress may have hung, so its open regions are drawn then.
   std::string ending = is_complete ? encoder_.last_ending()
                        : has_news  ? array_end

@@ -27,8 +27,8 @@ class Writer {
   void add(std::span<const Span> spans) noexcept;
   void add_events(std::string_view events);
 
-  // Writes on the caller's thread, unless the disk has lately been slow.
-  void write_now() noexcept;
+  // Waits briefly for what has ended to be written.
+  void catch_up() noexcept;
 
   // How long to wait for the writer's thread.
   struct Patience {
@@ -36,7 +36,7 @@ class Writer {
     std::optional<int64_t> ns;
     Progress progress;
   };
-  // Writes all that has ended, and marks the file as complete for now.
+  // Writes all that has ended, and marks the file as complete for now if nothing is open.
   void flush(Patience patience);
   // The same for good. It throws if any part could not be written.
   void stop(Patience patience);
@@ -57,6 +57,8 @@ class Writer {
   };
 
   void run() noexcept;
+  // Needs the mutex. Returns the number that `served_` will reach.
+  uint64_t ask_for(Pass pass) noexcept;
   void request(Pass pass, Patience patience);
   void write(Pass pass) noexcept;
   void write_queued(Pass pass);
@@ -65,18 +67,17 @@ class Writer {
   const bool writes_promptly_;
 
   // Whoever has the turn writes, and no region or report needs it.
-  std::timed_mutex turn_;
+  std::mutex turn_;
   Encoder encoder_;
   io::Output output_;
   spans::OpenSpans open_;
   int64_t flushed_ns_ = 0;
-  std::string ending_;
+  std::string ending_ = array_end;
   bool is_marked_complete_ = false;
   bool is_closed_ = false;
   std::optional<Failure> failure_;
   std::atomic<bool> failed_{false};
   std::atomic<int64_t> wrote_ns_{0};
-  std::atomic<int64_t> slow_until_ns_{0};
 
   SpinLock queue_lock_;
   Queue queue_;
@@ -88,6 +89,7 @@ class Writer {
   Pass wanted_ = Pass::routine;
   uint64_t requests_ = 0;
   uint64_t served_ = 0;
+  uint64_t overdue_ = 0;
   std::thread thread_;
 };
 

@@ -28,7 +28,10 @@ _DEFERRED = frozenset(
 
 
 def _resumed(new_region: NewRegion, inner: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-    """Stands in for `inner`, with a region around each stretch in which that runs."""
+    """Stands in for `inner`, with a region around each stretch in which that runs.
+
+    It does not close `inner`, which others may hold. Otherwise letting go of it does that.
+    """
     resume: Function = inner.send
     given = None
     while True:
@@ -43,7 +46,7 @@ def _resumed(new_region: NewRegion, inner: Generator[Any, Any, Any]) -> Generato
         try:
             resume, given = inner.send, (yield item.pop())
         except GeneratorExit:
-            inner.close()
+            del inner, resume
             raise
         except BaseException as error:
             resume, given = inner.throw, error
@@ -87,9 +90,18 @@ def _refusal(result: object) -> TypeError:
     )
 
 
-def _wrapper(timer: Timer, new_region: NewRegion, function: Function) -> Function:
+def _is_unstarted(generator: Any) -> bool:
+    """One that has run is someone else's, and one from @types.coroutine is to be awaited."""
+    awaitable = generator.gi_code.co_flags & inspect.CO_ITERABLE_COROUTINE
+    return not awaitable and inspect.getgeneratorstate(generator) == inspect.GEN_CREATED
+
+
+def _wrapper(
+    timer: Timer, new_region: NewRegion, declares_work: bool, function: Function
+) -> Function:
     def generator(*arguments: Any, **keywords: Any) -> Generator[Any, Any, Any]:
-        return (yield from _resumed(new_region, function(*arguments, **keywords)))
+        with contextlib.closing(function(*arguments, **keywords)) as inner:
+            return (yield from _resumed(new_region, inner))
 
     async def coroutine(*arguments: Any, **keywords: Any) -> Any:
         with new_region():
@@ -101,9 +113,12 @@ def _wrapper(timer: Timer, new_region: NewRegion, function: Function) -> Functio
             if type(result) not in _DEFERRED or not timer.enabled:
                 return result
             if inspect.isgenerator(result):
-                return _resumed(new_region, result)
+                # Work that was declared is the call's own.
+                follows = _is_unstarted(result) and not declares_work
+                return _resumed(new_region, result) if follows else result
             if inspect.isasyncgen(result):
-                return _async_resumed(new_region, lambda: result)()
+                follows = inspect.isasyncgenfunction(inspect.unwrap(function)) and not declares_work
+                return _async_resumed(new_region, lambda: result)() if follows else result
             region._abandon()
             raise _refusal(result)
 
@@ -122,7 +137,12 @@ def timed(timer: Timer, new_region: NewRegion, declares_work: bool, function: Fu
         return type(function)(timed(timer, new_region, declares_work, function.__func__))
     if not callable(function):
         raise TypeError(f"a region decorates a function, not {type(function).__name__}")
-    wrapper = _wrapper(timer, new_region, function)
+    if inspect.isclass(function) and {"__enter__", "__aenter__"} & set(dir(function)):
+        raise TypeError(
+            "a region around a context manager's class would time only its making; decorate its "
+            "methods, or put a region around the `with` block"
+        )
+    wrapper = _wrapper(timer, new_region, declares_work, function)
     if declares_work and (
         inspect.isgeneratorfunction(wrapper) or inspect.isasyncgenfunction(wrapper)
     ):

@@ -63,6 +63,19 @@ TEST_CASE_METHOD(FreshContext, "on a GPU a cold bench has its flush behind the g
   CHECK((commands.find("BFM") != std::string::npos) == (options.cache == GPT_CACHE_COLD));
 }
 
+TEST_CASE_METHOD(FreshContext, "a warm bench on AMD's GPUs does not pass for gated, and a cold one is") {
+  const Injection injection({.rewrite = [](cl_uint what, void* answer) {
+    if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(answer) = CL_DEVICE_TYPE_GPU;
+    if (what == CL_PLATFORM_NAME) std::copy_n("AMD ", 4, static_cast<char*>(answer));
+  }});
+  const Timer timer("opencl", queue.get());
+  gpt_bench_options options = steady_options(3);
+  options.cache = GENERATE(as<gpt_cache>{}, GPT_CACHE_COLD, GPT_CACHE_WARM);
+  Bench bench(timer, options);
+  bench.add("kernel", [&] { queue.launch(100 * us); }).run();
+  CHECK((bench.result(0).gated != 0) == (options.cache == GPT_CACHE_COLD));
+}
+
 TEST_CASE_METHOD(Timed, "the start of a command buffer is refused on PoCL, and its end is not") {
   constexpr cl_command_type command_buffer = 0x12A8;
   const Event work = queue.launch(100 * us);

@@ -66,6 +66,14 @@ def test_a_generator_keeps_no_item_alive(timer):
     assert counts(timer) == {"load": 2}
 
 
+def test_a_generator_that_a_function_hands_out_again_loses_nothing(timer):
+    shared = (number for number in range(3))
+    get = timer.region("get")(lambda: shared)
+    assert [next(get()) for _ in range(3)] == [0, 1, 2]
+    assert list(timer.region("load", bytes=8)(lambda: (n for n in range(2)))()) == [0, 1]
+    assert timer.report()["load"].bytes == 8
+
+
 def test_an_async_generator_is_timed_only_while_it_runs(timer):
     @timer.region("tokens")
     async def tokens():
@@ -121,6 +129,8 @@ def test_the_mere_making_of_a_coroutine_or_context_manager_is_refused(timer):
         timer.region("x")(manager)()
     with pytest.raises(TypeError, match="add_work"):
         timer.region("x", bytes=8)(lambda: (yield))
+    with pytest.raises(TypeError, match="manager's class"):
+        timer.region("x")(contextlib.ExitStack)
     assert counts(timer) == {"x": 0}
     timer.enabled = False
     assert asyncio.run(made()) == 7

@@ -107,6 +107,11 @@ def test_ranks_that_save_under_one_name_keep_their_files_run_after_run(tmp_path)
         assert ranks == {"r.json": 0, "r.1.json": 1, "r.2.json": 2}
 
 
+def test_ranks_that_save_a_table_under_one_name_keep_their_files(tmp_path):
+    run_job(3, code=f"{ONE_REGION}; timer.report().save('r.csv')")
+    assert names_in(tmp_path) == ["r.csv", "r.csv.1", "r.csv.2"]
+
+
 @pytest.mark.parametrize("name", ["r.json", "r.csv"])
 def test_processes_of_one_rank_that_race_for_a_name_lose_nothing(tmp_path, name):
     code = f"""{ONE_REGION}

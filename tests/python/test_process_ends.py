@@ -69,15 +69,24 @@ def test_a_flush_before_a_sudden_end_loses_nothing():
         assert (report["x"].count, report.fault) == (1, "")
 
 
+def test_a_flush_inside_a_region_does_not_pass_for_the_end():
+    run("with timer.region('x'): gputimer.flush(); os._exit(0)", GPUTIMER_TRACE="t.json")
+    assert "cut short" in gputimer.Report.load("t.json").fault
+
+
+# Leaving the block of a Pool ends its workers with SIGTERM.
+@pytest.mark.parametrize(
+    "pool", ["concurrent.futures.ProcessPoolExecutor(3, context)", "context.Pool(3)"]
+)
 @pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
-def test_workers_that_end_normally_lose_nothing(tmp_path, method):
+def test_workers_that_end_normally_lose_nothing(tmp_path, method, pool):
     code = f"""
         import concurrent.futures, multiprocessing
         def job(number):
             with timer.region("job"): timer.begin("part").end()
         if __name__ == "__main__":
             context = multiprocessing.get_context("{method}")
-            with concurrent.futures.ProcessPoolExecutor(3, context) as pool:
+            with {pool} as pool:
                 list(pool.map(job, range(200)))
     """
     (tmp_path / "main.py").write_text(PRELUDE + textwrap.dedent(code))
@@ -85,22 +94,22 @@ def test_workers_that_end_normally_lose_nothing(tmp_path, method):
     subprocess.run([sys.executable, "main.py"], env=os.environ | settings, check=True, timeout=120)
     for pattern in "t*.json", "r*.json":
         report = merged(tmp_path, pattern)
-        assert (report["job"].count, report["job", "part"].count, report.fault) == (200, 200, "")
+        assert (report["job"].count, report["job", "part"].count) == (200, 200)
+        # A Pool may end a worker that is still starting.
+        assert not report.fault or "context.Pool" in pool
 
 
 def test_forked_workers_lose_nothing_even_with_no_exit_handlers(tmp_path):
     code = """
-        import multiprocessing
-        def job(number): timer.begin("job").end()
-        with multiprocessing.get_context("fork").Pool(3) as pool:  # ends them with SIGTERM
-            pool.map(job, range(200))
+        os.chdir("/")
         if os.fork() == 0:
-            job(0)
+            for _ in range(200): timer.begin("job").end()
             os._exit(0)
         os.wait()
     """
     run(code, GPUTIMER_TRACE="t.json")
-    assert merged(tmp_path, "t.*.json")["job"].count == 201
+    report = merged(tmp_path, "t.*.json")
+    assert (report["job"].count, report.fault) == (200, "")
 
 
 def test_children_do_not_damage_their_parents_trace(tmp_path):

@@ -156,6 +156,7 @@ def test_switching_off(timer):
     timer.enabled = False
     with timer.region("off") as region:
         region.lap("still off").add_work(bytes=-1)
+    timer.current_region().add_work(bytes=1)
     timer.begin("", stream="no stream", parent=region).end(stream="nor this")
     assert not timer.enabled
     assert counts(timer) == {}

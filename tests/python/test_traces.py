@@ -90,6 +90,8 @@ def test_no_slices_cross_whichever_timers_they_come_from(tmp_path, queue):
         for number in range(3000):
             if len(opened) < choose.randrange(8):
                 opened.append(choose.choice(timers).begin(str(number), top=number % 7 == 0))
+            elif opened and number % 5 == 0:
+                choose.choice(opened).lap(str(number))
             elif opened:
                 opened.pop(choose.choice([-1, -1, 0])).end()
         while opened:

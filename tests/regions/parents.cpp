@@ -1,5 +1,7 @@
 // Regions that do not nest neatly, and the self time of their parents.
+#include <array>
 #include <deque>
+#include <random>
 #include <thread>
 
 #include "tests/regions/fixture.hpp"
@@ -96,4 +98,44 @@ TEST_CASE("children of a parent that is still open take nothing from the ones th
   const Report report = Report::of(timer);
   CHECK(report.row({"parent"}).self_ns == report.row({"parent"}).total_ns);
   CHECK(report.info().open_names == std::string("parent"));
+}
+
+TEST_CASE("requests of several names that overlap in any order take few paths") {
+  const Timer timer("cpu");
+  std::mt19937 random(5);
+  bool fine = true;
+  // A path for each order of arrival would be more than a timer may have.
+  for (int round = 0; round < 5000; ++round) {
+    std::array<gpt_region, 64> batch;
+    for (gpt_region& request : batch) {
+      fine &= gpt_region_begin_n(timer, &"abc"[random() % 3], 1, &request) == GPT_OK;
+    }
+    for (const gpt_region request : batch) fine &= gpt_region_end(request) == GPT_OK;
+  }
+  REQUIRE(fine);
+  const Report report = Report::of(timer);
+  CHECK(report.info().rows == 3);
+  CHECK(report.info().dropped == 0);
+}
+
+TEST_CASE_METHOD(ScriptedRegions,
+                 "a request that overtakes another leaves the rest their children") {
+  for (int pair = 0; pair < 50; ++pair) {
+    const gpt_region first = begin(timer, "request");
+    const gpt_region second = begin(timer, "request");
+    time("parse", 10);
+    REQUIRE_OK(gpt_region_end(pair == 0 ? second : first));
+    REQUIRE_OK(gpt_region_end(pair == 0 ? first : second));
+  }
+  CHECK(Report::of(timer).counts() == "request=99 request/request=1 request/parse=50");
+}
+
+TEST_CASE("a region whose parent has ended already goes to the top") {
+  const Timer timer("cpu");
+  const gpt_region parent = begin(timer, "parent");
+  REQUIRE_OK(gpt_region_end(parent));
+  const gpt_region other = begin(timer, "other");
+  REQUIRE_OK(gpt_region_end(begin_with(timer, "late", parent, 0)));
+  REQUIRE_OK(gpt_region_end(other));
+  CHECK(Report::of(timer).counts() == "parent=1 other=1 late=1");
 }

@@ -24,7 +24,9 @@ class Tasks {
       if (open == 0 || (roll < 3 && open < 4)) {
         begin(task);
       } else {
-        end(tasks_[task], roll == 3 || roll == 4 ? random_() % open : open - 1, roll == 3);
+        // Seldom, and not at first, so that most regions of each path end inside their parents.
+        const bool out_of_order = ++ends_ > 2000 && random_() % 8 == 0;
+        end(tasks_[task], out_of_order ? random_() % open : open - 1, roll == 3);
       }
     }
   }
@@ -78,6 +80,7 @@ class Tasks {
   gpt_timer timer_;
   std::vector<Task> tasks_;
   std::mt19937 random_{7};
+  int ends_ = 0;
 };
 
 std::map<std::string, uint64_t> counts_in(const Report& report) {

@@ -55,7 +55,7 @@ typedef struct {
   size_t size;
   uint64_t flags;
   void* stream;      /* as in gpt_region_begin_on */
-  gpt_region parent; /* an open region of the same timer, from any thread */
+  gpt_region parent; /* a region of the same timer, from any thread; if it has ended, the top */
   uint64_t task;     /* not 0: nest among the regions of this coroutine, not of this thread */
   double bytes;      /* as in gpt_region_add_work */
   double flops;

@@ -50,6 +50,8 @@ class Device final : public backend::Device {
         queues_(context_.get(), device),
         filler_(context_.get(), description),
         is_gpu_(description.is_gpu),
+        submits_late_(description.is_gpu && (description.runtime.starts_with("AMD") ||
+                                             description.runtime.starts_with("Intel"))),
         is_pocl_(description.runtime.starts_with("Portable Computing Language")) {
     copy_text(traits_.name, description.name);
     traits_.ordinal = ordinal;
@@ -211,12 +213,14 @@ class Device final : public backend::Device {
 
   // AMD's and Intel's drivers keep what is behind a user event on the host, and submit it command
   // by command once that is set. A flush that came just before the gate is therefore repeated
-  // behind it, and keeps the GPU busy meanwhile. Any other long command would spoil a warm cache.
+  // behind it, and keeps the GPU busy meanwhile. Any other long command would spoil a warm cache,
+  // so without a flush their gate is refused, and the bench says that its samples were not gated.
   Result close_gate(const Stream& stream, backend::Gate* gate) noexcept override {
     cl_event event = as_event(gate);
     Queue& queue = as_queue(stream);
-    GPT_TRY(GPT_CL(clEnqueueBarrierWithWaitList, queue.get(), 1, &event, nullptr));
     const uint64_t bytes = queue.flushed_bytes.exchange(0);
+    if (bytes == 0 && submits_late_) return backend::unsupported;
+    GPT_TRY(GPT_CL(clEnqueueBarrierWithWaitList, queue.get(), 1, &event, nullptr));
     return bytes == 0 ? ok : filler_.flush_cache(queue, bytes);
   }
 
@@ -331,6 +335,7 @@ class Device final : public backend::Device {
   Queues queues_;
   Filler filler_;
   const bool is_gpu_;
+  const bool submits_late_;
   const bool is_pocl_;
   backend::Traits traits_;
   cl_uint devices_in_context_ = 1;

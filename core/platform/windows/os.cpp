@@ -116,6 +116,9 @@ std::thread start_thread(std::function<void()> body) { return std::thread(std::m
 
 void after_exit_handlers(void (*last)() noexcept) noexcept { last_function = last; }
 
+// Windows has no such request.
+void before_termination(void (* /*last*/)() noexcept) {}
+
 bool on_fork(void (* /*prepare*/)(), void (* /*parent*/)(), void (* /*child*/)()) noexcept {
   return true;
 }
