@@ -63,7 +63,7 @@ class DeviceSampler final : public Sampler {
   }
 
  private:
-  // Work that outlasts the sample makes a drain slower than the next one, which finds nothing. The
+  // Work that outlasts the sample makes a drain slower than one that finds nothing. The
   // wait for the sample is a spin, as such work could end while a sleeping thread wakes.
   bool probe(int64_t timeout_ns) {
     for (const int64_t began_ns = os::now_ns();;) {
@@ -76,8 +76,7 @@ class DeviceSampler final : public Sampler {
     const int64_t ended_ns = os::now_ns();
     check(device_.module().drain());
     const int64_t drained_ns = os::now_ns();
-    check(device_.module().drain());
-    const int64_t idle_drain_ns = os::now_ns() - drained_ns;
+    const int64_t idle_drain_ns = longest_idle_drain_ns();
 
     constexpr int64_t least_ns = 20'000;
     if (drained_ns - ended_ns > least_ns + 2 * idle_drain_ns) {
@@ -86,6 +85,22 @@ class DeviceSampler final : public Sampler {
       elsewhere_ = elsewhere::unsure;
     }
     return true;
+  }
+
+  // Each follows a finished mark, as the sample's own drain does: on a stream that has been used
+  // since the last drain, HIP 6 queues a command of its own and waits for that.
+  int64_t longest_idle_drain_ns() {
+    constexpr int tries = 3;
+    const MarkRef mark(timer_->device);
+    int64_t longest_ns = 0;
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      device_.place(*mark, *timer_->stream);
+      while (!device_.poll(*mark)) continue;
+      const int64_t began_ns = os::now_ns();
+      check(device_.module().drain());
+      longest_ns = std::max(longest_ns, os::now_ns() - began_ns);
+    }
+    return longest_ns;
   }
 
   // One false stamp spoils one sample, not the bench.
