@@ -52,9 +52,10 @@ class ProcessSummary {
     }
     if (facts_.header.version < 2) tree_.derive_self_times();
     homes_.resize(tree_.size(), Report::root);
-    for (Report::Index index = 1; index < tree_.size(); ++index) {
-      const Stats& stats = tree_[index].stats;
-      if (!stats.empty()) report[home_of(index, report)].stats.merge(stats);
+    // Paths are numbered in order of first use, which need not be the order of their events.
+    for (const auto& [number, index] : std::map(entries_.begin(), entries_.end())) {
+      Stats& stats = tree_[index].stats;
+      if (!stats.empty()) report[home_of(index, report)].stats.merge(std::exchange(stats, {}));
     }
     if (lost_ != 0) {
       const Report::Index device =

@@ -71,7 +71,7 @@ def traces_and_commands():
         return median_ms(lambda: subprocess.run(run, capture_output=True, check=True), runs=3)
 
     ns = statistics.median(traced_ns(path, 100_000) for path in ("a.json", "b.json"))
-    print_row("Python: write a trace, per event", ns, "2 million a second", 500, "ns", "<= 1")
+    print_row("Python: write a trace, per event", ns, "5 million a second", 200, "ns", "<= 1")
     start_up = python("-c", "")
     for words in (["devices"], ["check", "cpu"], ["merge", "-o", "both.json", "a.json", "b.json"]):
         name = "merge of 200,000 events" if words[0] == "merge" else " ".join(words)

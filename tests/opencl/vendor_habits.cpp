@@ -63,7 +63,8 @@ TEST_CASE_METHOD(FreshContext, "on a GPU a cold bench has its flush behind the g
   CHECK((commands.find("BFM") != std::string::npos) == (options.cache == GPT_CACHE_COLD));
 }
 
-TEST_CASE_METHOD(FreshContext, "a warm bench on AMD's GPUs does not pass for gated, and a cold one is") {
+TEST_CASE_METHOD(FreshContext,
+                 "a warm bench on AMD's GPUs does not pass for gated, and a cold one is") {
   const Injection injection({.rewrite = [](cl_uint what, void* answer) {
     if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(answer) = CL_DEVICE_TYPE_GPU;
     if (what == CL_PLATFORM_NAME) std::copy_n("AMD ", 4, static_cast<char*>(answer));

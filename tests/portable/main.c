@@ -61,6 +61,28 @@ static void a_module_loads_and_measures(void) {
   EXPECT_OK(gpt_timer_destroy(timer));
 }
 
+static void files_are_written_replaced_and_read(void) {
+  gpt_timer timer = {0};
+  EXPECT_OK(gpt_timer_create("cpu", NULL, &timer));
+  for (int round = 0; round < 2; ++round) {
+    gpt_region region = {0};
+    gpt_report report = {0};
+    gpt_report_row row = {.size = sizeof row};
+    EXPECT_OK(gpt_trace_start("portable-trace.json"));
+    EXPECT_OK(gpt_region_begin(timer, "x", &region));
+    EXPECT_OK(gpt_region_end(region));
+    EXPECT_OK(gpt_trace_stop(NULL, NULL));
+    EXPECT_OK(gpt_report_load("portable-trace.json", NULL, NULL, &report));
+    EXPECT_OK(gpt_report_get_row(report, 0, &row));
+    EXPECT(row.count == 1);
+    EXPECT_OK(gpt_report_save(report, GPT_FORMAT_BY_NAME, "portable-report.json"));
+    EXPECT(gpt_report_save(report, GPT_FORMAT_JSON, "portable-trace.json") < 0);
+    EXPECT_OK(gpt_report_destroy(report));
+  }
+  EXPECT(remove("portable-trace.json") == 0 && remove("portable-report.json") == 0);
+  EXPECT_OK(gpt_timer_destroy(timer));
+}
+
 static void the_loader_explains_itself(void) {
   gpt_timer timer = {0};
   EXPECT(gpt_timer_create("garbage", NULL, &timer) == GPT_ERROR_BAD_MODULE);
@@ -72,6 +94,7 @@ int main(void) {
   EXPECT(gpt_version() == GPT_VERSION);
   cpu_timer_agrees_with_the_host_clock();
   a_module_loads_and_measures();
+  files_are_written_replaced_and_read();
   the_loader_explains_itself();
   run_on_another_thread(the_loader_explains_itself);
   printf("%d checks, %d failures\n", checks, failures);
