@@ -129,6 +129,7 @@ class GpuCheck:
         # NVIDIA's runtime library needs parts of the driver that are not documented.
         if not self.simulate:
             self.step("The CUDA example", FOLDER / "examples/cuda/example_cuda")
+            self.step("The graph example", FOLDER / "examples/cuda/example_cuda_graph")
         for path in sorted((ROOT / "tests").rglob("test_*.py")):
             if "mark.gpu" in path.read_text():
                 file = str(path.relative_to(ROOT))

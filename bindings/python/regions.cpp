@@ -255,11 +255,13 @@ py::object current_region(Timer& timer) {
 
 py::object step(Timer& timer, int64_t number) {
   py::object ends_step = helpers().attr("Step")(reference_to(timer));
-  check(gpt_step_begin(timer.handle, number));
+  check(call_driver(timer, [&] { return gpt_step_begin(timer.handle, number); }));
   return ends_step;
 }
 
-void end_step(Timer& timer) { check(gpt_step_end(timer.handle)); }
+void end_step(Timer& timer) {
+  check(call_driver(timer, [&] { return gpt_step_end(timer.handle); }));
+}
 
 py::object is_enabled(Timer& timer) { return py::bool_(is_on(timer)); }
 

@@ -65,7 +65,7 @@ py::tuple row_at(const ReportHandle& report, size_t index) {
                         row.p90_ns, row.p99_ns, row.host_ns, row.bytes, row.flops, row.gb_per_s,
                         row.tflop_per_s, row.dropped, drops_by_name(row.dropped_by), row.ranks,
                         unless_negative(row.slowest_rank), row.rank_min_ns, row.rank_mean_ns,
-                        row.rank_max_ns);
+                        row.rank_max_ns, row.replayed);
 }
 
 int64_t find(const ReportHandle& report, std::vector<py::object> path,

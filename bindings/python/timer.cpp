@@ -134,6 +134,7 @@ py::object info(Timer& timer) {
       .attr("TimerInfo")("backend"_a = text(found.backend), "device"_a = device_of(found),
                          "device_name"_a = text(found.device_name), "method"_a = text(found.method),
                          "resolution_ns"_a = found.resolution_ns,
+                         "replay_resolution_ns"_a = found.replay_resolution_ns,
                          "cache_bytes"_a = found.cache_bytes,
                          "capabilities"_a = capability_names(found.capabilities));
 }

@@ -13,7 +13,7 @@
 namespace gpt::backend {
 
 // Raise this with every change to this file: the loader refuses any other number.
-inline constexpr uint32_t interface_version = 5;
+inline constexpr uint32_t interface_version = 6;
 
 // An error's message belongs to the module and lasts until the thread's next call into it.
 struct [[nodiscard]] Result {
@@ -62,6 +62,28 @@ enum class Work : uint8_t {
   exact,       // as long as asked
 };
 
+// Where a device logs the stamps that it passes in graphs and reusable command buffers. Each has a
+// counter, of which site `s` has 2s for its begin and 2s + 1 for its end. A stamp takes the next
+// number of its counter and the next place in the ring, and writes three words there: the clock,
+// its tag, and that number. A word is its 48-bit value between two copies of the ring's 8-bit lap,
+// counted from 1, so that each half shows by itself whether it is new. Counts wrap at 32 bits.
+struct StampRing {
+  static constexpr uint32_t place_bits = 18;
+  static constexpr uint32_t places = 1U << place_bits;
+  static constexpr uint32_t counter_bits = 18;
+  static constexpr uint32_t counters = 1U << counter_bits;
+  static constexpr uint32_t value_bits = 48;
+
+  // No stamp has counter 0: it counts the places that have been taken.
+  uint64_t counts[counters];
+  uint64_t words[places][3];
+};
+
+struct StampClock {
+  uint64_t ticks = 0;
+  double step_ns = 0;
+};
+
 struct Traits {
   char name[128] = "";
   int32_t ordinal = -1;
@@ -104,6 +126,8 @@ struct Traits {
   // Marks lie in the application's command buffers, which run in any order or never. The context
   // is borrowed too, and may be destroyed as soon as its last timer is.
   bool marks_in_command_buffers = false;
+  // The driver waits for all its work in every poll, so regions poll only when they must.
+  bool polls_wait = false;
 
   [[nodiscard]] bool has_command_buffers() const noexcept { return marks_in_command_buffers; }
 };
@@ -138,6 +162,24 @@ class Device {
   // The pending marks of this command buffer, or of all if it is null, will never be reached.
   virtual Result discard(void* /*native*/) noexcept { return unsupported; }
 
+  // Between these two, a command buffer is being captured.
+  virtual Result begin_reusable(void* /*native*/, uint32_t /*regions*/) noexcept {
+    return unsupported;
+  }
+  virtual Result end_reusable(void* /*native*/) noexcept { return unsupported; }
+
+  // What the stream is being captured into: a number that no other capture has. It is 0 if there
+  // is none, or if stamps cannot go there.
+  virtual uint64_t capture_of(const Stream& /*stream*/) noexcept { return 0; }
+  // Makes the ring on first use, which may wait for the device. Later it only checks that the
+  // memory is still there.
+  virtual Result open_ring(StampRing** /*out*/) noexcept { return unsupported; }
+  // Queues a stamp, or captures one. The low bits of its tag are its counter.
+  virtual Result stamp(const Stream& /*stream*/, uint64_t /*tag*/) noexcept { return unsupported; }
+  // A reading that is taken during the call, or not_ready if the device is too busy for that. The
+  // ticks of stamps are as those of poll, or nanoseconds where poll gives none.
+  virtual Result read_stamp_clock(StampClock* /*out*/) noexcept { return unsupported; }
+
   virtual Result create_mark(Mark** out) noexcept = 0;
   virtual void destroy_mark(Mark* mark) noexcept = 0;
   // Lets go of what the mark refers to, which may still be pending, and keeps what is reusable.
@@ -165,6 +207,9 @@ class Device {
   // to it that a pending mark will be reached without any further call, unless it is an adopted
   // event whose queue the runtime does not tell.
   virtual Result poll(Mark* mark, uint64_t* ticks) noexcept = 0;
+  // For a mark that was done: ok if its command buffer has run again since the last call, not_ready
+  // if it still may, and an error once it cannot.
+  virtual Result poll_rerun(Mark* /*mark*/) noexcept { return unsupported; }
   // Returns once poll would not say not_ready, or at once to have core poll for this mark.
   virtual Result block(Mark* /*mark*/) noexcept { return unsupported; }
   // Where tick_ns is zero. `stop` is done; not_ready means that `start` is not.

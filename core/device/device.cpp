@@ -66,6 +66,7 @@ gpt_timer_info Device::info() const noexcept {
   info.resolution_ns = traits_.resolution_ns;
   info.cache_bytes = traits_.cache_bytes;
   info.longest_wait_ns = traits_.longest_wait_ns;
+  info.replay_resolution_ns = replay_log_.step_ns();
   return info;
 }
 
@@ -118,9 +119,12 @@ void Device::submit_work(const backend::Stream& stream, int64_t ns, Mark* own_st
 
 bool Device::poll(Mark& mark) {
   backend::Device& driver = module();
-  if (mark.done.load(std::memory_order_acquire)) return true;
+  const bool was_done = mark.done.load(std::memory_order_acquire);
+  // A command buffer may have run again, and the module then refuses the old time.
+  if (was_done && !traits_.has_command_buffers()) return true;
   uint64_t ticks = 0;
   if (!check(driver.poll(mark.native, &ticks))) return false;
+  if (was_done) return true;
   if (traits_.distrusted && ticks == 0) {
     fail(GPT_ERROR_BAD_TIMESTAMP,
          "the driver of %s gave a timestamp of zero; discard this measurement, and update the "
@@ -171,6 +175,9 @@ std::optional<int64_t> Device::rough_elapsed_ns(Mark& start, Mark& stop) {
       return std::nullopt;
     return ns;
   }
+  // Marks in command buffers are read at every poll, and one reading often serves both.
+  std::optional<ReadBatch> batch;
+  if (traits_.has_command_buffers()) batch.emplace(*this);
   if (!poll(stop) || !poll(start)) return std::nullopt;
   return ns_between_stamps(traits_, start, stop);
 }

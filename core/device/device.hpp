@@ -12,6 +12,7 @@
 #include "core/base/process.hpp"
 #include "core/base/spin_lock.hpp"
 #include "core/device/mark.hpp"
+#include "core/device/replay_log.hpp"
 #include "core/device/timeline.hpp"
 #include "core/platform/os.hpp"
 
@@ -92,6 +93,8 @@ class Device : public std::enable_shared_from_this<Device> {
   std::optional<int64_t> rough_elapsed_ns(Mark& start, Mark& stop);
   std::optional<Timestamp> timestamp(Mark& mark) { return timeline_.locate(mark); }
 
+  ReplayLog& replay_log() noexcept { return replay_log_; }
+
  private:
   void renew(Mark& mark) const noexcept {
     mark.done.store(false, std::memory_order_relaxed);
@@ -114,6 +117,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Mark* first_free_ = nullptr;
 
   Timeline timeline_{*this};
+  ReplayLog replay_log_{*this};
 };
 
 // A stream that stays usable for as long as this object lives. The device must outlive it.

@@ -52,6 +52,17 @@ Timestamp locate_begin(Device& device, Mark& stop, int64_t ns) noexcept {
   }
 }
 
+// For a region that a later one has overtaken. If its command buffer has not even begun to run, it
+// was probably thrown away, so a report shows it as pending and does not wait.
+bool is_unsubmitted(const Pending& pending) noexcept {
+  Device& device = pending.start.device();
+  try {
+    return device.traits().has_command_buffers() && !device.poll(*pending.start);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void Backlog::add(Pending& pending) noexcept {
@@ -82,13 +93,48 @@ bool Backlog::harvest(Outstanding* outstanding) noexcept {
   }
   take_new();
   read_finished();
+  if (watched_.size() > review_at_size_) count_reruns();
   const size_t held = deliver_settled();
   if (outstanding) list(*outstanding);
   return held != 0;
 }
 
+void Backlog::review() noexcept {
+  if (const std::unique_lock turn(turn_, std::try_to_lock); turn) count_reruns();
+}
+
+void Backlog::watch(const Pending& pending) noexcept {
+  try {
+    watched_.push_back({pending.span.path, pending.stop});
+  } catch (const std::bad_alloc&) {
+    // Its own time is right all the same.
+  }
+}
+
+// Only the latest submission leaves a trace, so each review finds at most one for a region.
+void Backlog::count_reruns() noexcept {
+  if (watched_.empty()) return;
+  const std::shared_ptr<Device> device = watched_.front().stop->keeps_open;
+  backend::Device* const module = device->module_if_usable();
+  if (!module) return;
+  module->begin_reads();
+  std::erase_if(watched_, [&](const Watched& watched) {
+    const gpt_status status = module->poll_rerun(watched.stop->native).status;
+    if (status != GPT_OK) return status != GPT_NOT_READY;
+    Span span{.path = watched.path, .replayed = true};
+    span.host_begin = span.host_end = cpu_clock.read();
+    span.drop(Drop::capture);
+    const std::lock_guard guard(lock_);
+    spans::deliver(*sink_, {&span, 1});
+    return false;
+  });
+  module->end_reads();
+  review_at_size_ = 2 * watched_.size() + batch;
+}
+
 void Backlog::abandon() noexcept {
   const std::lock_guard turn(turn_);
+  watched_.clear();
   take_new();
   for (Pending& pending : reading_) {
     if (pending.stop) settle(pending, Drop::unfinished);
@@ -159,6 +205,8 @@ bool Backlog::read(Pending& pending, Device& device, bool locates) noexcept {
   if (!ns) return false;
   Span& span = pending.span;
   span.ns = std::max<int64_t>(*ns, 0);
+  reached_ticks_ = std::max(reached_ticks_, span.host_end);
+  if (device.traits().has_command_buffers()) watch(pending);
   span.idle = saw_no_work(span, device.traits());
   if (locates && *ns >= 0) span.device_begin = locate_begin(device, *pending.stop, *ns);
   settle(pending, *ns < 0 ? std::optional(Drop::reversed) : std::nullopt);
@@ -217,6 +265,7 @@ void Backlog::list(Outstanding& outstanding) const noexcept {
       if (!pending->stop) continue;
       const bool in_order = span.nests && !pending->stop.device().traits().has_command_buffers();
       if (in_order && covered.has(span.stream)) continue;
+      if (span.host_end < reached_ticks_ && is_unsubmitted(*pending)) continue;
       const int64_t end_ns = now_ns - cpu_clock.elapsed_ns(span.host_end, now_ticks);
       outstanding.marks.push_back({pending->stop, end_ns});
       if (in_order) {

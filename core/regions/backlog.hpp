@@ -66,6 +66,8 @@ class Backlog {
   // Delivers every region that the device has finished, and never waits. Returns whether any is
   // held back for a child, which a harvest of another backlog may find finished.
   bool harvest(Outstanding* outstanding = nullptr) noexcept;
+  // Counts the regions that have been submitted again since they were measured.
+  void review() noexcept;
   // Counts the rest as unfinished. It waits for the turn.
   void abandon() noexcept;
   // The timer is gone, so no more marks are kept for reuse.
@@ -75,6 +77,14 @@ class Backlog {
  private:
   using Spares = std::array<MarkRef, 64>;
 
+  // A measured region whose command buffer may be submitted again.
+  struct Watched {
+    const Path* path;
+    MarkRef stop;
+  };
+
+  void watch(const Pending& pending) noexcept;
+  void count_reruns() noexcept;
   void take_new() noexcept;
   void read_finished() noexcept;
   bool read(Pending& pending, Device& device, bool locates) noexcept;
@@ -100,6 +110,10 @@ class Backlog {
   // The turn guards these.
   SpinLock turn_;
   std::vector<Pending> reading_;
+  std::vector<Watched> watched_;
+  size_t review_at_size_ = 0;
+  // When the host ended the last region that the device is known to have reached.
+  uint64_t reached_ticks_ = 0;
   Spares freed_;
   size_t freed_count_ = 0;
 };

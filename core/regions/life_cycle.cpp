@@ -50,7 +50,9 @@ void warn(const char* problem) noexcept {
 void harvest_within(int64_t wait_ns, bool at_exit) noexcept {
   try {
     auto waiting = all_regions();
-    std::erase_if(waiting, [&](const auto& regions) { return regions->pending() == 0; });
+    std::erase_if(waiting, [&](const auto& regions) {
+      return regions->pending() == 0 && !regions->has_replays() && !regions->has_command_buffers();
+    });
     if (waiting.empty()) return;
     process::run_within(patience_ns + patience_ns / 8, [waiting, wait_ns, at_exit] {
       for (const auto& regions : waiting) {
@@ -144,6 +146,10 @@ void start_outputs_from_environment() {
 void start_trace(std::string_view pattern) {
   cpu_clock.start();
   watch_for_exit();
+  // A replay has no host time by which the trace could tell that it came too early.
+  for (const auto& regions : all_regions()) {
+    if (regions->has_replays()) regions->harvest();
+  }
   trace::start(pattern);
 }
 

@@ -19,7 +19,8 @@ void restore_defaults(OpenRegion& region) noexcept {
   region.drop.reset();
   region.work = {};
   region.has_work = false;
-  region.stream = 0;
+  region.stream = region.scope = 0;
+  region.site = region.parent_site = 0;
 }
 
 void credit(OpenRegion& parent, const Span& child) noexcept {
@@ -82,6 +83,7 @@ void Recorder::close() noexcept {
 OpenRegion* Recorder::begin(Request& request) {
   Tree& tree = contents_->tree;
   switch_to(request.task);
+  if (contents_->backlog) choose_parent_in_scope(request);
   const bool loose = request.parent || request.at_top;
   const uint32_t depth = 1 + (loose ? Family::open_depth(request.parent) : innermost_->depth);
   Node& node =
@@ -103,9 +105,24 @@ OpenRegion* Recorder::begin(Request& request) {
   region.plain = !contents_->backlog && !loose && !tree.is_past_limit(node);
   region.depth = depth;
   region.loose = loose;
+  region.scope = request.scope;
+  region.parent_site = request.parent_scope == request.scope ? request.parent_site : 0;
   region.parent = std::move(request.parent);
   add_work(region, request.work);
   return &region;
+}
+
+// What is open in another graph or command buffer runs at another time, and so is no parent.
+void Recorder::choose_parent_in_scope(Request& request) {
+  if (request.parent || request.at_top) return;
+  OpenRegion* parent = innermost_;
+  while (parent != &bottom_ && parent->scope != request.scope) parent = parent->below;
+  request.parent_scope = parent->scope;
+  request.parent_site = parent->site;
+  if (parent == innermost_) return;
+  request.parent = family_of(*parent);
+  request.at_top = !request.parent;
+  parent->was_named = true;
 }
 
 Node& Recorder::prepare_lap(OpenRegion& region, std::string_view name) {
@@ -125,7 +142,7 @@ Recorder::Ended Recorder::end(OpenRegion& region, uint64_t ticks, uint32_t calli
   ended.was_outermost = span.path->depth == 1;
 
   std::shared_ptr<Family> parent;
-  if (contents_->backlog && span.outcome == Span::Outcome::measured) {
+  if (contents_->backlog && span.outcome == Span::Outcome::measured && region.site == 0) {
     try {
       parent = region.loose ? Family::nearest_open(region.parent) : family_of(*region.below);
     } catch (const std::bad_alloc&) {
@@ -353,6 +370,7 @@ void Recorder::succeed(OpenRegion& region, OpenRegion& next) noexcept {
   next.task = region.task;
   next.stacked = region.stacked;
   next.depth = region.depth;
+  next.parent_site = region.parent_site;
   next.loose = region.loose;
   next.parent = std::move(region.parent);
   next.plain = !contents_->backlog && !next.loose && !contents_->tree.is_past_limit(*next.node);

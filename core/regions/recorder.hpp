@@ -14,6 +14,7 @@
 namespace gpt::regions {
 
 class Recorder;
+class Replays;
 
 // What an open region holds of the driver's. Letting go of it is a driver call.
 struct DeviceHold {
@@ -60,6 +61,11 @@ struct alignas(64) OpenRegion : Slot {
   // On a device, where it began.
   uint32_t thread = 0;
   uint64_t stream = 0;
+  // The capture or the command buffer that it began in, or 0.
+  uint64_t scope = 0;
+  // If its begin was captured: where in the device's log, and the same for its parent.
+  uint32_t site = 0;
+  uint32_t parent_site = 0;
   DeviceHold hold;
 };
 
@@ -80,6 +86,10 @@ struct Request {
   bool at_top = false;
   uint64_t task = 0;
   Work work;
+  // As in OpenRegion, of the region and of `parent`.
+  uint64_t scope = 0;
+  uint64_t parent_scope = 0;
+  uint32_t parent_site = 0;
 };
 
 // Its lock is almost never contended, so threads do not slow each other. Recorders are reused and
@@ -96,6 +106,7 @@ class alignas(64) Recorder {
     std::shared_ptr<Timer> timer;
     // Null on the CPU.
     std::shared_ptr<Backlog> backlog;
+    std::shared_ptr<Replays> replays;
     std::shared_ptr<Step> step;
     bool of_tasks = false;
     TaskStacks parked;
@@ -243,6 +254,7 @@ class alignas(64) Recorder {
   }
 
   void switch_to(uint64_t task);
+  void choose_parent_in_scope(Request& request);
   void add_slot();
   void unstack(OpenRegion& region) noexcept;
   void detach(OpenRegion& region) noexcept;

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "core/regions/replays.hpp"
+
 namespace gpt::regions {
 namespace {
 
@@ -55,22 +57,23 @@ void require_serving(const Recorder& recorder, uint64_t timer_id) {
   if (recorder.timer_id != timer_id) fail_handle(timer_id, Timer::noun, true);
 }
 
-// Null if it has ended, which its child's thread cannot always know.
-std::shared_ptr<Family> family_of_parent(uint64_t parent, uint64_t timer_id) {
-  std::shared_ptr<Family> family;
+// If it has ended, which its child's thread cannot always know, the child goes to the top.
+void name_parent(Request& request, uint64_t parent, uint64_t timer_id) {
+  request.at_top = true;
   try {
     with_region(parent, [&](Recorder& recorder, OpenRegion& region) {
       if (recorder.timer_id != timer_id) {
         fail(GPT_ERROR_INVALID_ARGUMENT,
              "the parent is a region of another timer; each timer has a tree of its own");
       }
-      family = recorder.family_of(region);
+      request.parent = recorder.family_of(region);
+      request.parent_scope = region.scope;
+      request.parent_site = region.site;
       region.was_named = true;
     });
   } catch (const Failure& failure) {
     if (failure.status() != GPT_ERROR_STALE_HANDLE) throw;
   }
-  return family;
 }
 
 // How a failure to place a mark is counted; nothing if it is the caller's mistake.
@@ -117,7 +120,7 @@ class Edge {
     return other ? **other : *timer_->stream;
   }
 
-  // Sets `ticks`, and either `mark` or `drop`.
+  // Sets `ticks`, `scope`, and either `mark` or `drop`.
   void place(const backend::Stream& stream, BiasedLock& recorders_lock) {
     if (may_harvest_) {
       backlog->harvest();
@@ -126,15 +129,43 @@ class Edge {
     }
     ticks = cpu_clock.read();
     try {
-      if (is_full_) return void(drop = Drop::backlog);
-      if (!mark) mark = MarkRef(timer_->device);
-      timer_->device->place_if_room(*mark, stream);
+      if (is_full_) {
+        drop = Drop::backlog;
+      } else {
+        if (!mark) mark = MarkRef(timer_->device);
+        timer_->device->place_if_room(*mark, stream);
+      }
     } catch (const Failure& failure) {
       drop = reason_for(failure.status());
       if (!drop) throw;
       if (drop == Drop::fault) backlog->note_fault(failure.what());
     }
+    // Asked after any drop, so that a graph's nodes do not depend on how far the device lags.
+    backend::Device* const module = drop ? timer_->device->module_if_usable() : nullptr;
+    scope = module ? module->capture_of(stream) : 0;
+    is_captured = scope != 0;
+    if (is_captured) {
+      drop = Drop::capture;
+    } else if (timer_->device->traits().has_command_buffers()) {
+      scope = reinterpret_cast<uintptr_t>(stream.handle);
+    }
   }
+
+  // Runs what captures a stamp, and gives the reason if that fails.
+  template <class Stamp>
+  std::optional<Drop> try_stamp(Stamp stamp) const noexcept {
+    try {
+      stamp();
+      return std::nullopt;
+    } catch (const std::exception& failure) {
+      const auto* known = dynamic_cast<const Failure*>(&failure);
+      const Drop reason = known ? reason_for(known->status()).value_or(Drop::fault) : Drop::fault;
+      if (reason == Drop::fault) backlog->note_fault(failure.what());
+      return reason;
+    }
+  }
+
+  [[nodiscard]] bool polls_wait() const noexcept { return timer_->device->traits().polls_wait; }
 
  private:
   // First, because the device must outlive the streams.
@@ -148,6 +179,41 @@ class Edge {
   MarkRef mark;
   std::optional<Drop> drop;
   uint64_t ticks = 0;
+  uint64_t scope = 0;
+  bool is_captured = false;
+  // Set where it may be needed.
+  std::shared_ptr<Replays> replays;
+};
+
+// For a region that has just been opened in a capture, and counts as dropped until it has a stamp.
+void capture_begin(uint64_t id, const Path& path, const Edge& edge, const backend::Stream& stream) {
+  if (path.table->is_past_limit(path)) return;
+  uint32_t site = 0;
+  const std::optional<Drop> drop =
+      edge.try_stamp([&] { site = edge.replays->stamp_begin(stream, edge.scope, path); });
+  with_region(id, [&](Recorder& /*recorder*/, OpenRegion& region) {
+    region.site = site;
+    region.drop = drop;
+  });
+}
+
+// What a region whose begin was captured leaves behind when it ends.
+struct CapturedEnd {
+  uint32_t site = 0;
+  uint32_t parent_site = 0;
+  // Empty if it has been counted as dropped.
+  std::optional<Span> span;
+
+  void stamp(const Edge& edge, const backend::Stream& stream) const noexcept {
+    if (span) {
+      const uint32_t parent = span->first_path ? 0 : parent_site;
+      const std::optional<Drop> drop =
+          edge.try_stamp([&] { edge.replays->stamp_end(stream, site, parent, *span); });
+      if (!drop) return;
+      edge.replays->drop(*span, *drop);
+    }
+    edge.replays->spoil(site);
+  }
 };
 
 // How a region is to end.
@@ -189,33 +255,45 @@ Finished finish_on_cpu(Recorder& recorder, OpenRegion& region, const Ending& end
 Finished place_and_finish(uint64_t id, const Ending& ending, Edge& edge, Recorder& recorder,
                           bool needs_mark) {
   const std::optional<BoundStream> other = edge.bind(ending.stream);
-  const backend::Stream& stream = edge.stream_of(other ? other : edge.hold.stream);
+  // A copy, since the next lap takes the hold.
+  const backend::Stream stream = edge.stream_of(other ? other : edge.hold.stream);
   if (needs_mark) edge.place(stream, recorder.lock);
 
   Finished finished;
   Recorder::Ended ended;
   bool harvests = false;
+  CapturedEnd captured;
+  const Path* next_path = nullptr;
   with_region(id, [&](Recorder& /*the same*/, OpenRegion& region) {
     Node* const next = needs_mark ? next_lap(recorder, region, ending) : nullptr;
     if (ending.abandons) region.drop = Drop::unfinished;
-    if (!region.drop) region.drop = edge.drop;
+    captured = {region.site, region.parent_site, std::nullopt};
+    if (edge.is_captured || region.site != 0) edge.replays = recorder.contents().replays;
+    if (!region.drop && region.site == 0) region.drop = edge.drop;
+    if (!region.drop && region.site != 0 && region.scope != edge.scope) region.drop = Drop::capture;
+    if (region.scope != edge.scope) region.parent_site = 0;
     const bool changes_stream = std::exchange(region.stream, stream.identity) != stream.identity;
     ended =
         recorder.end(region, needs_mark ? edge.ticks : cpu_clock.read(), calling_thread(), next);
     if (next) {
+      next_path = next->path;
       ended.next->drop = edge.drop;
+      ended.next->scope = edge.scope;
       ended.next->thread = calling_thread();
       ended.next->stream = stream.identity;
       ended.next->hold = {edge.mark, std::exchange(edge.hold.stream, std::nullopt)};
       finished.next_id = ended.next->id.load(std::memory_order_relaxed);
     }
     if (!ended.pending) return;
+    if (captured.site != 0) return void(captured.span = ended.pending->span);
     ended.pending->span.nests &= !changes_stream;
     ended.pending->start = std::move(edge.hold.start);
     ended.pending->stop = std::move(edge.mark);
     edge.backlog->add(*ended.pending);
-    harvests = edge.backlog->is_harvest_due(edge.ticks);
+    harvests = !edge.polls_wait() && edge.backlog->is_harvest_due(edge.ticks);
   });
+  if (captured.site != 0) captured.stamp(edge, stream);
+  if (next_path && edge.is_captured) capture_begin(finished.next_id, *next_path, edge, stream);
   if (harvests) edge.backlog->harvest();
   finished.was_outermost = ended.was_outermost;
   return finished;
@@ -272,10 +350,7 @@ uint64_t begin(uint64_t timer_id, Request& request, uint64_t parent) {
   if (is_off(recorder, timer_id)) return 0;
   require_valid(request.name);
   require_valid(request.work);
-  if (parent != 0) {
-    request.parent = family_of_parent(parent, timer_id);
-    request.at_top = true;
-  }
+  if (parent != 0) name_parent(request, parent, timer_id);
 
   Edge edge;
   std::unique_lock guard(recorder.lock);
@@ -288,8 +363,9 @@ uint64_t begin(uint64_t timer_id, Request& request, uint64_t parent) {
   }
   guard.unlock();
   edge.hold.stream = edge.bind(request.stream);
-  const backend::Stream& stream = edge.stream_of(edge.hold.stream);
+  const backend::Stream stream = edge.stream_of(edge.hold.stream);
   edge.place(stream, recorder.lock);
+  request.scope = edge.scope;
   guard.lock();
   require_serving(recorder, timer_id);
   OpenRegion* const region = recorder.begin(request);
@@ -299,7 +375,13 @@ uint64_t begin(uint64_t timer_id, Request& request, uint64_t parent) {
   region->thread = calling_thread();
   region->stream = stream.identity;
   region->hold = {std::move(edge.mark), std::exchange(edge.hold.stream, std::nullopt)};
-  return region->id.load(std::memory_order_relaxed);
+  const uint64_t id = region->id.load(std::memory_order_relaxed);
+  if (!edge.is_captured) return id;
+  const Path& path = *region->node->path;
+  edge.replays = recorder.contents().replays;
+  guard.unlock();
+  capture_begin(id, path, edge, stream);
+  return id;
 }
 
 void end(uint64_t id, uint64_t ticks, std::optional<void*> stream) {

@@ -28,6 +28,7 @@ TimerRegions::TimerRegions(uint64_t timer_id, std::shared_ptr<Timer> timer)
     : paths_(std::make_shared<PathTable>(timer->device ? timer->device->label() : "cpu", timer_id)),
       is_on_device_(timer->device != nullptr),
       has_command_buffers_(timer->device && timer->device->traits().has_command_buffers()),
+      replays_(timer->device ? std::make_shared<Replays>(timer, paths_) : nullptr),
       timer_(std::move(timer)) {}
 
 TimerRegions::~TimerRegions() {
@@ -70,7 +71,7 @@ Recorder& TimerRegions::add_recorder(uint32_t thread) {
   const auto backlog =
       timer_->device ? std::make_shared<Backlog>(recorder->lock, totals, paths_) : nullptr;
   std::unique_ptr<Recorder::Contents> contents(new Recorder::Contents{
-      Tree(paths_), totals, timer_, backlog, steps_.current(), thread == 0, {}});
+      Tree(paths_), totals, timer_, backlog, replays_, steps_.current(), thread == 0, {}});
   members_.push_back({recorder.get(), totals, backlog});
   const std::lock_guard guard(recorder->lock);
   recorder->mode = mode();
@@ -105,16 +106,22 @@ void TimerRegions::set_enabled(bool enabled) noexcept {
 }
 
 void TimerRegions::begin_step(int64_t number) {
-  const std::lock_guard guard(lock_);
+  std::unique_lock guard(lock_);
   if (!timer_) fail_handle(paths_->timer_id(), Timer::noun, true);
   steps_.begin(number);
   for_each_recorder([&](Member& member) { member.recorder->set_step(steps_.current()); });
+  if (!replays_) return;
+  std::shared_ptr<Step> step = steps_.current();
+  guard.unlock();
+  replays_->set_step(std::move(step));
 }
 
 void TimerRegions::end_step() noexcept {
-  const std::lock_guard guard(lock_);
+  std::unique_lock guard(lock_);
   steps_.end();
   for_each_recorder([](Member& member) { member.recorder->set_step(nullptr); });
+  guard.unlock();
+  if (replays_) replays_->set_step(nullptr);
 }
 
 bool TimerRegions::collect_step(Report& report) {
@@ -130,8 +137,10 @@ bool TimerRegions::collect_step(Report& report) {
 }
 
 void TimerRegions::harvest(Outstanding* outstanding) noexcept {
+  if (replays_) replays_->harvest(outstanding);
   bool holds_parents = false;
   for_each_unlocked([&](const Member& member) {
+    if (has_command_buffers_) member.backlog->review();
     if (member.backlog) holds_parents |= member.backlog->harvest(outstanding);
   });
   // A parent's children may have been in a later backlog.
@@ -140,6 +149,7 @@ void TimerRegions::harvest(Outstanding* outstanding) noexcept {
 }
 
 void TimerRegions::abandon_pending() noexcept {
+  if (replays_) replays_->abandon();
   for_each_unlocked([](const Member& member) {
     if (member.backlog) member.backlog->abandon();
   });
@@ -157,6 +167,7 @@ void TimerRegions::close() noexcept {
     member.recorder->close();
     if (member.backlog) member.backlog->close();
   });
+  if (replays_) replays_->close();
   harvest();
   // Marks that may never be submitted would keep a device open that its owner is about to destroy.
   if (has_command_buffers_) abandon_pending();
@@ -189,11 +200,21 @@ void TimerRegions::write_to(Report& report, spans::OpenSpans& open, Held* held) 
     }
     if (held) held->recorders.push_back(std::move(hold));
   }
+  if (replays_) {
+    std::unique_lock hold(replays_->lock);
+    replays_->totals.write_to(report, paths_->root());
+    if (!replays_->fault.empty()) report.fault = replays_->fault;
+    if (held) held->timers.push_back(std::move(hold));
+  }
   if (held) held->timers.push_back(std::move(guard));
 }
 
 void TimerRegions::reset(int64_t now_ns) noexcept {
   since_ns_ = now_ns;
+  if (replays_) {
+    replays_->totals.reset();
+    replays_->fault.clear();
+  }
   for (const Member& member : members_) {
     member.totals->reset();
     if (member.backlog) member.backlog->fault.clear();

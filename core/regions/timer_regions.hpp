@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "core/regions/replays.hpp"
 #include "core/regions/threads.hpp"
 #include "core/report/steps.hpp"
 
@@ -37,6 +38,7 @@ class TimerRegions {
   // Closed, and with nothing pending: its figures are final.
   [[nodiscard]] bool is_settled() noexcept { return closed_ && pending() == 0; }
   [[nodiscard]] bool is_on_device() const noexcept { return is_on_device_; }
+  [[nodiscard]] bool has_replays() const noexcept { return replays_ && replays_->is_in_use(); }
   [[nodiscard]] bool has_command_buffers() const noexcept { return has_command_buffers_; }
 
   void flush(spans::OpenSpans& open);
@@ -68,6 +70,8 @@ class TimerRegions {
   const std::shared_ptr<PathTable> paths_;
   const bool is_on_device_;
   const bool has_command_buffers_;
+  // Null on the CPU.
+  const std::shared_ptr<Replays> replays_;
   std::atomic<int64_t> since_ns_ = os::now_ns();
   std::atomic<bool> closed_ = false;
 

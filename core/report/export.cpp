@@ -47,6 +47,7 @@ void append_json_row(std::string& out, const Report& report, size_t index) {
   member("parent", row.parent);
   for_each_figure(row, report.merged_ranks > 0, member);
   if (stats.idle != 0) member("idle", stats.idle);
+  if (stats.replayed != 0) member("replayed", stats.replayed);
   if (stats.bytes.ns != 0) member("bytes_ns", stats.bytes.ns);
   if (stats.flops.ns != 0) member("flops_ns", stats.flops.ns);
   for (size_t reason = 0; reason < drop_names.size(); ++reason) {

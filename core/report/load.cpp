@@ -53,6 +53,7 @@ void parse_row_member(JsonReader& json, std::string_view key, SavedRow& row) {
   if (key == "max_ns") return void(stats.max_ns = json.integer());
   if (key == "stddev_ns") return void(row.stddev_ns = json.real());
   if (key == "host_ns") return void(stats.host_ns = json.integer());
+  if (key == "replayed") return void(stats.replayed = json.integer());
   if (key == "idle") return void(stats.idle = json.integer());
   if (key == "bytes") return void(stats.bytes.amount = json.real());
   if (key == "bytes_ns") return void(stats.bytes.ns = json.integer());

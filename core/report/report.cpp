@@ -158,6 +158,7 @@ gpt_report_row Report::row(size_t index) const {
   row.p90_ns = stats.percentile_ns(90);
   row.p99_ns = stats.percentile_ns(99);
   row.host_ns = stats.host_ns;
+  row.replayed = stats.replayed;
   row.bytes = stats.bytes.amount;
   row.flops = stats.flops.amount;
   row.gb_per_s = stats.bytes.per_ns();

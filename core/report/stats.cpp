@@ -67,6 +67,7 @@ void Stats::merge(const Stats& other) {
   squares += other.central_squares() + static_cast<double>(other.count) * apart * apart;
   count += other.count;
   idle += other.idle;
+  replayed += other.replayed;
   total_ns = saturated_sum(total_ns, other.total_ns);
   host_ns = saturated_sum(host_ns, other.host_ns);
   min_ns = std::min(min_ns, other.min_ns);

@@ -86,6 +86,7 @@ struct Stats {
   double squares = 0;
   // How many of the spans saw no work.
   uint64_t idle = 0;
+  uint64_t replayed = 0;
   Histogram histogram;
   Throughput bytes;
   Throughput flops;
@@ -94,14 +95,17 @@ struct Stats {
   // For one that was measured or dropped. If this throws, nothing has changed.
   [[gnu::always_inline]] void add(const Span& span) {
     if (span.outcome == Span::Outcome::dropped) [[unlikely]]
-      return void(++dropped[span.reason]);
+      return void(dropped[span.reason] += span.repeats);
     const int64_t ns = span.ns;
     histogram.add(Histogram::bucket_of(ns), 1);
     ++count;
     total_ns = saturated_sum(total_ns, ns);
     host_ns = saturated_sum(host_ns, span.host_ns);
     if (span.children_ns != 0) children_ns = saturated_sum(children_ns, span.children_ns);
-    if (span.idle) ++idle;
+    if (span.idle || span.replayed) [[unlikely]] {
+      idle += span.idle;
+      replayed += span.replayed;
+    }
     min_ns = std::min(min_ns, ns);
     max_ns = std::max(max_ns, ns);
     const double distance = static_cast<double>(ns) - pivot_ns;

@@ -37,6 +37,12 @@ Column rate_column(const char* heading, double Row::*field) {
           }};
 }
 
+std::string host_cell(const Row& row) {
+  if (row.count == 0 || std::string_view(row.device) == "cpu") return "";
+  if (row.replayed == row.count) return "replayed";
+  return format::duration(static_cast<double>(row.host_ns)) + (row.replayed ? " + replays" : "");
+}
+
 std::vector<Column> columns_of(const Report& report) {
   std::vector<Column> columns{{"count", [](const Row& row) { return std::to_string(row.count); }}};
   if (report.merged_ranks > 0) {
@@ -52,18 +58,14 @@ std::vector<Column> columns_of(const Report& report) {
                     time_column("mean", &Row::mean_ns),
                     time_column("p99", &Row::p99_ns)});
   } else {
-    columns.insert(columns.end(),
-                   {time_column("total", &Row::total_ns),
-                    time_column("self", &Row::self_ns),
-                    time_column("mean", &Row::mean_ns),
-                    time_column("min", &Row::min_ns),
-                    time_column("p50", &Row::p50_ns),
-                    time_column("p99", &Row::p99_ns),
-                    time_column("max", &Row::max_ns),
-                    {"host", [](const Row& row) {
-                       const bool differs = row.count && std::string_view(row.device) != "cpu";
-                       return differs ? format::duration(static_cast<double>(row.host_ns)) : "";
-                     }}});
+    columns.insert(columns.end(), {time_column("total", &Row::total_ns),
+                                   time_column("self", &Row::self_ns),
+                                   time_column("mean", &Row::mean_ns),
+                                   time_column("min", &Row::min_ns),
+                                   time_column("p50", &Row::p50_ns),
+                                   time_column("p99", &Row::p99_ns),
+                                   time_column("max", &Row::max_ns),
+                                   {"host", host_cell}});
   }
   columns.insert(
       columns.end(),

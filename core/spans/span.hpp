@@ -59,6 +59,8 @@ struct Span {
   bool nests = true;
   // The device did nothing in it but pass the marks.
   bool idle = false;
+  // It ran in a graph or a reusable command buffer. The host's begin and end are when it was read.
+  bool replayed = false;
 
   Work work{};
   // Set if it began under another path, and outlived a region of that.
@@ -68,6 +70,8 @@ struct Span {
   uint64_t id = 0;
   // A launched span stands for it too, or would have if one had been needed.
   bool was_launched = false;
+  // How many a dropped span stands for.
+  uint32_t repeats = 1;
   // Equal for siblings.
   uint64_t parent_id = 0;
   uint64_t stream = 0;

@@ -28,7 +28,8 @@ void add_measurement(Event& event, const Span& span) {
   if (span.work.bytes > 0) event.number("bytes", span.work.bytes);
   if (span.work.flops > 0) event.number("flops", span.work.flops);
   if (span.id == 0) return;
-  event.number("host_ns", span.host_ns).number("error_ns", span.device_begin.error_ns);
+  span.replayed ? event.number("replayed", 1) : event.number("host_ns", span.host_ns);
+  event.number("error_ns", span.device_begin.error_ns);
   if (span.idle) event.number("idle", 1);
 }
 
@@ -78,13 +79,14 @@ void Encoder::add(const Span& span) {
   const int64_t end_ns = std::max(begin_ns, scale.ns_at(span.host_end));
   // One that was launched has its slice already, and one that was abandoned has no true end.
   if (span.outcome != Span::Outcome::dropped ||
-      !(span.was_launched || span.reason == Drop::unfinished)) {
+      !(span.was_launched || span.replayed || span.reason == Drop::unfinished)) {
     add_slice(span, name, {false, track, {begin_ns, end_ns}, span.nests});
   }
   if (span.outcome != Span::Outcome::dropped) return;
   Event dropped(text, 'i', "dropped " + span.path->text, process_, track);
   dropped.time("ts", end_ns).open_arguments().number("path", span.path->serial);
   if (span.was_launched) dropped.number("launched", 1);
+  if (span.replayed) dropped.number("replayed", uint64_t{span.repeats});
   dropped.text("dropped", drop_names[static_cast<size_t>(span.reason)]).close();
 }
 
@@ -114,8 +116,10 @@ void Encoder::add_device_slice(const Span& span, Event::Quoted name) {
   Track& track = device_track(span);
   // Nothing starts before it was queued, which is also where a device with no known clock is
   // drawn. At the very same time, Perfetto could sort the arrow's end first, and drop the arrow.
-  const int64_t queued_ns = scale.ns_at(span.host_begin);
+  // When a replay was queued is not known, and its own begin keeps its children in it.
   const auto [located_ns, error_ns] = span.device_begin;
+  const int64_t queued_ns =
+      span.replayed && error_ns >= 0 ? located_ns - 1 : scale.ns_at(span.host_begin);
   const int64_t begin_ns = std::max(queued_ns + 1, located_ns);
   Interval interval{begin_ns, begin_ns + span.ns};
   const bool nests =
@@ -184,14 +188,16 @@ uint32_t Encoder::host_track(const Span& span) {
 }
 
 Track& Encoder::device_track(const Span& span) {
-  const std::pair key(Lane{span.thread, index_of(span.path->table->timer_id())}, span.stream);
+  const std::pair key(Lane{span.thread, index_of(span.path->table->timer_id())},
+                      span.replayed ? ~span.stream : span.stream);
   if (const auto found = device_tracks_.find(key); found != device_tracks_.end())
     return found->second;
   if (device_tracks_.size() == most_tracks) device_tracks_.clear();
   Track& track = device_tracks_.emplace(key, next_track_++).first->second;
   char stream[16];
   const std::string number(stream, std::to_chars(stream, std::end(stream), span.stream, 16).ptr);
-  name_track(track.id(), span.path->table->root().text + " stream 0x" + number);
+  name_track(track.id(), span.path->table->root().text +
+                             (span.replayed ? " replays of stream 0x" : " stream 0x") + number);
   return track;
 }
 

@@ -49,7 +49,8 @@ bool Queue::add(std::span<const Span> spans) noexcept {
     // The rest are counted below.
   }
   for (; span != end; ++span) {
-    lost_ += span->host_begin >= since_ticks_ && span->outcome != Span::Outcome::launched;
+    if (span->host_begin >= since_ticks_ && span->outcome != Span::Outcome::launched)
+      lost_ += span->repeats;
   }
   return in_use_ > in_use && waiting_.size() == 2;
 }

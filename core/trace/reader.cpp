@@ -30,6 +30,7 @@ void parse_arguments(JsonReader& json, ParsedEvent::Arguments& into) {
     if (key == "children_ns") return void(into.children_ns = json.integer());
     if (key == "launch") return void(into.launch = json.integer());
     if (key == "launched") return void(into.launched = json.integer() != 0);
+    if (key == "replayed") return void(into.replayed = static_cast<uint32_t>(json.integer()));
     if (key == "idle") return void(into.idle = json.integer() != 0);
     if (key == "bytes") return void(into.work.bytes = json.real());
     if (key == "flops") return void(into.work.flops = json.real());

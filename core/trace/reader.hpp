@@ -27,6 +27,8 @@ struct ParsedEvent {
     int64_t host_ns = -1;
     int64_t children_ns = 0;
     bool idle = false;
+    // How many replays the event stands for.
+    uint32_t replayed = 0;
     Work work;
     int64_t launch = 0;
     bool launched = false;

@@ -90,7 +90,9 @@ class ProcessSummary {
     if (given.ns < 0 && given.dropped.empty()) json.refuse("an event has no duration");
     Span span;
     span.ns = given.ns;
-    span.host_ns = given.host_ns >= 0 ? given.host_ns : given.ns;
+    span.replayed = given.replayed != 0;
+    span.repeats = std::max(given.replayed, 1U);
+    if (!span.replayed) span.host_ns = given.host_ns >= 0 ? given.host_ns : given.ns;
     span.children_ns = given.children_ns;
     span.idle = given.idle;
     span.work = given.work;

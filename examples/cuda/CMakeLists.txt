@@ -7,16 +7,21 @@ if(NOT TARGET gputimer_cuda OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUD
 endif()
 
 # nvcc only compiles, so that the link has this build's flags, such as a sanitizer's.
-add_custom_command(OUTPUT saxpy.o DEPENDS saxpy.cu
-  COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -c "${CMAKE_CURRENT_SOURCE_DIR}/saxpy.cu" -o saxpy.o
-          "-I${PROJECT_SOURCE_DIR}/capi/include" -Xcompiler=-fPIC
-  VERBATIM)
-add_executable(example_cuda "${CMAKE_CURRENT_BINARY_DIR}/saxpy.o")
-set_target_properties(example_cuda PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(example_cuda PRIVATE gputimer CUDA::cudart_static)
+function(add_cuda_example target source prints)
+  add_custom_command(OUTPUT ${source}.o DEPENDS ${source}.cu checks.hpp
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}.cu"
+            -o ${source}.o "-I${PROJECT_SOURCE_DIR}/capi/include" -Xcompiler=-fPIC
+    VERBATIM)
+  add_executable(${target} "${CMAKE_CURRENT_BINARY_DIR}/${source}.o")
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${target} PRIVATE gputimer CUDA::cudart_static)
 
-add_test(NAME example_cuda COMMAND example_cuda)
-set_tests_properties(example_cuda PROPERTIES
-  PASS_REGULAR_EXPRESSION "saxpy took [0-9.]*[1-9][0-9.]* us"
-  SKIP_REGULAR_EXPRESSION "cudaError(InsufficientDriver|NoDevice|StubLibrary)"
-  LABELS unsanitized)
+  add_test(NAME ${target} COMMAND ${target})
+  set_tests_properties(${target} PROPERTIES
+    PASS_REGULAR_EXPRESSION "${prints}"
+    SKIP_REGULAR_EXPRESSION "cudaError(InsufficientDriver|NoDevice|StubLibrary)"
+    LABELS unsanitized)
+endfunction()
+
+add_cuda_example(example_cuda saxpy "saxpy took [0-9.]*[1-9][0-9.]* us")
+add_cuda_example(example_cuda_graph decode "decode +60 .*layer +240 .*replayed")

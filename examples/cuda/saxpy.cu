@@ -1,25 +1,10 @@
 // Times a CUDA kernel between two points, beside a host clock that sees only its launch.
 //   nvcc saxpy.cu $(pkg-config --cflags --libs gputimer)
-#include <gputimer.h>
-
-#include <cstdio>
-#include <cstdlib>
+#include "checks.hpp"
 
 __global__ void saxpy(int count, float a, const float* x, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count) y[i] += a * x[i];
-}
-
-static void check(gpt_status status) {
-  if (status == GPT_OK) return;
-  std::fprintf(stderr, "%s\n", gpt_last_error());
-  std::exit(1);
-}
-
-static void check_cuda(cudaError_t code) {
-  if (code == cudaSuccess) return;
-  std::fprintf(stderr, "CUDA failed: %s\n", cudaGetErrorName(code));
-  std::exit(1);
 }
 
 int main() {

@@ -3,20 +3,14 @@
 
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 
 #include "gpu.hpp"
 
+using example::check;
 using example::Gpu;
 using example::must;
 
 namespace {
-
-void check(gpt_status status) {
-  if (status == GPT_OK) return;
-  std::fprintf(stderr, "%s\n", gpt_last_error());
-  std::exit(1);
-}
 
 void record_frame(Gpu& gpu, gpt_timer timer, VkCommandBuffer commands) {
   gpt_region frame{};

@@ -33,6 +33,10 @@ uint32_t first_compute_family(VkPhysicalDevice device) {
 
 }  // namespace
 
+void check(gpt_status status) {
+  if (status != GPT_OK) throw std::runtime_error(gpt_last_error());
+}
+
 void must(VkResult result) {
   if (result < 0) throw std::runtime_error("a Vulkan call gave error " + std::to_string(result));
 }
@@ -192,10 +196,10 @@ VkCommandBuffer Gpu::allocate(VkCommandBufferLevel level) {
   return commands;
 }
 
-void Gpu::begin(VkCommandBuffer commands) {
+void Gpu::begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage) {
   const auto inherited =
       blank<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
-  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0,
+  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
                                       &inherited};
   must(vkBeginCommandBuffer(commands, &info));
 }

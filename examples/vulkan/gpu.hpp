@@ -1,4 +1,5 @@
-// The Vulkan set-up that any compute program has. Only `target` has to do with gputimer.
+// The Vulkan set-up that any compute program has. Only `check` and `target` have to do with
+// gputimer.
 #pragma once
 
 #include <gputimer.h>
@@ -8,7 +9,8 @@
 
 namespace example {
 
-// Throws std::runtime_error unless the call succeeded.
+// These throw std::runtime_error unless the call succeeded.
+void check(gpt_status status);
 void must(VkResult result);
 
 // A zeroed Vulkan struct with its sType set.
@@ -33,7 +35,7 @@ class Gpu {
   [[nodiscard]] gpt_vulkan_target target() const;
 
   VkCommandBuffer allocate(VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-  static void begin(VkCommandBuffer commands);
+  static void begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage = 0);
   // Records the kernel, and a barrier behind it.
   void dispatch(VkCommandBuffer commands, uint32_t groups);
   // Takes a command buffer that has been ended.

@@ -35,6 +35,8 @@ class TimerInfo:
     """The size of the last-level cache; 0 if unknown."""
     capabilities: frozenset[str]
     """Some of "timestamp", "adopt", "record_on", "submit", "gate" and "flush_cache"."""
+    replay_resolution_ns: float = 0.0
+    """The step of the clock that times replays; 0 until a region has been captured."""
 
 
 def devices() -> list[Device]:

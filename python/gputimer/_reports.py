@@ -50,6 +50,8 @@ class Row:
     rank_min_ns: int
     rank_mean_ns: float
     rank_max_ns: int
+    replayed: int = 0
+    """How many of `count` were replays of a graph. They add nothing to `host_ns`."""
 
 
 _FIELDS = [field.name for field in fields(Row)]

@@ -6,4 +6,7 @@ if(TARGET gputimer_cuda)
   target_compile_definitions(bench_cuda_points PRIVATE SIMULATOR="$<TARGET_FILE:sim_cuda>")
   target_link_libraries(bench_cuda_points PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(bench_cuda_points sim_cuda)
+
+  gputimer_add_benchmark(replays replays.cpp)
+  target_link_libraries(bench_replays PRIVATE sim_cuda)
 endif()

@@ -57,8 +57,16 @@ foreach(backend IN ITEMS cuda hip)
                     ENVIRONMENT "LD_LIBRARY_PATH=${nothing}")
 endforeach()
 
+if(TARGET gputimer_cuda)
+  add_cases(cuda_replay_cases replays.cpp)
+  target_link_libraries(test_cuda PRIVATE cuda_replay_cases)
+  gputimer_run_test(cuda_long_replays_simulated test_cuda ARGS [long])
+  set_tests_properties(cuda_long_replays_simulated PROPERTIES LABELS unsanitized)
+endif()
+
 if(GPUTIMER_PTXAS)
-  foreach(ptx IN ITEMS core/backends/cuda/spin.ptx tests/gpu/fault.ptx tests/gpu/timer_step.ptx)
+  foreach(ptx IN ITEMS core/backends/cuda/spin.ptx core/backends/cuda/stamp.ptx
+                       tests/gpu/fault.ptx tests/gpu/timer_step.ptx)
     cmake_path(GET ptx STEM name)
     add_test(NAME cuda_ptx_${name}
              COMMAND "${GPUTIMER_PTXAS}" --warning-as-error --gpu-name sm_90 -o ${name}.cubin

@@ -1,4 +1,4 @@
-// A graph capture is never broken, and never gains a node of ours.
+// A graph capture is never broken, and points add no node to it.
 #include <catch2/generators/catch_generators.hpp>
 
 #include "tests/cuda_hip/fixture.hpp"

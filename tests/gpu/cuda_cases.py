@@ -151,6 +151,46 @@ def a_capture_survives_every_call_on_any_thread(cu):
 
 
 @case
+def regions_in_a_graph_are_measured_at_every_replay(cu):
+    stream, spin = cu.stream(), cu.spinner()
+    for mode in CAPTURE_MODES:
+        cu.StreamBeginCapture(stream, mode)
+        timer = gputimer.Timer("cuda", stream=stream)
+        with timer.region("outer"):
+            spin(stream, 100_000)
+            with timer.region("inner"):
+                spin(stream, 200_000)
+        graph = cu.instance(stream)
+        for number in range(1, 11):
+            with timer.step(number):
+                for _ in range(number):
+                    cu.GraphLaunch(graph, stream)
+        counts = [step["outer"].count for step in timer.finished_steps(wait=True)]
+        assert counts == list(range(1, 11))
+        report = timer.report()
+        assert (report["outer", "inner"].replayed, report.dropped) == (55, 0)
+        assert report["outer", "inner"].min_ns == pytest.approx(200_000, abs=20_000)
+        assert report["outer"].min_ns == pytest.approx(300_000, abs=30_000)
+        assert 0 < timer.info.replay_resolution_ns < 10_000
+
+
+@case
+def a_graph_is_replayed_after_its_timer_and_during_exit(cu):
+    stream, spin = cu.stream(), cu.spinner()
+    timer = gputimer.Timer("cuda", stream=stream)
+    cu.StreamBeginCapture(stream, 0)
+    with timer.region("decode"):
+        spin(stream, WORK_NS)
+    graph = cu.instance(stream)
+    cu.GraphLaunch(graph, stream)
+    cu.StreamSynchronize(stream)
+    timer.close()
+    for _ in range(20):
+        cu.GraphLaunch(graph, stream)
+    assert gputimer.report()["decode"].count == 1
+
+
+@case
 def the_legacy_stream_is_refused_while_a_blocking_one_captures(cu):
     timer, blocking = gputimer.Timer("cuda", stream=0), cu.stream(flags=0)
     cu.StreamBeginCapture(blocking, 0)

@@ -122,6 +122,10 @@ class Driver:
         self.DeviceGetDevResource(0, resource, 1)
         return self.GreenCtxCreate(OUT, self.DevResourceGenerateDesc(OUT, resource, 1), 0, 1)
 
+    def instance(self, stream):
+        """Ends a capture, and gives a graph that can be launched."""
+        return self.GraphInstantiateWithFlags(OUT, self.StreamEndCapture(stream, OUT), 0)
+
     def captured_nodes(self, stream):
         """Ends a capture, and raises if it was invalidated."""
         return self.GraphGetNodes(self.StreamEndCapture(stream, OUT), None, OUT)

@@ -35,6 +35,8 @@ class Simulator:
             ("release", None, []),
             ("begin_capture", None, [_POINTER, ctypes.c_int]),
             ("end_capture", ctypes.c_int, [_POINTER]),
+            ("captured_graph", _POINTER, [_POINTER]),
+            ("launch_graph", None, [_POINTER, _POINTER]),
             ("set_clock_step_ns", None, [_INT64]),
             ("synchronize_blocking_driver", None, [_POINTER]),
             ("primary_context", _POINTER, [ctypes.c_int]),

@@ -1,4 +1,4 @@
-// What graph capture forbids.
+// Graphs, and what their capture forbids.
 #include <algorithm>
 
 #include "tests/simulators/machine.hpp"
@@ -25,12 +25,39 @@ void Machine::begin_capture(Stream& stream, int mode) {
   stream.capture_mode = mode;
   stream.captured_commands = 0;
   stream.capturer = std::this_thread::get_id();
+  stream.graph = &graphs_.emplace_back(Graph{++last_id_, {&stream}, {}});
+  stream.lane = 0;
   captures_.push_back(&stream);
+}
+
+void Machine::wait_in_capture(Stream& stream, Stream& awaited) {
+  require(awaited.capturing, invalid_value);
+  Graph& graph = *awaited.graph;
+  if (!std::exchange(stream.capturing, true)) {
+    stream.graph = &graph;
+    stream.lane = graph.lanes.size();
+    graph.lanes.push_back(&stream);
+  }
+  graph.nodes.push_back({stream.lane, {}, awaited.lane});
+}
+
+void Machine::launch(Stream& stream, const Graph& graph) {
+  const auto run = [&graph](int64_t start_ns) {
+    std::vector<int64_t> free_at_ns(graph.lanes.size(), start_ns);
+    for (const auto& [lane, command, awaited] : graph.nodes) {
+      int64_t& at_ns = free_at_ns[lane];
+      if (awaited) at_ns = std::max(at_ns, free_at_ns[*awaited]);
+      at_ns = command.ends_at ? command.ends_at(at_ns) : at_ns + command.ns;
+    }
+    return std::ranges::max(free_at_ns);
+  };
+  enqueue(stream, {.ends_at = run});
 }
 
 int Machine::end_capture(Stream& stream) {
   require(std::exchange(stream.capturing, false), invalid_value);
   std::erase(captures_, &stream);
+  for (Stream* joined : stream.graph->lanes) joined->capturing = false;
   return stream.capture_ruined ? -1 : stream.captured_commands;
 }
 

@@ -200,6 +200,21 @@ int gpusim_end_capture(void* stream) {
   return control([&](Machine& machine) { return machine.end_capture(stream_of(machine, stream)); });
 }
 
+void gpusim_wait_in_capture(void* stream, void* awaited) {
+  control([&](Machine& machine) {
+    machine.wait_in_capture(stream_of(machine, stream), stream_of(machine, awaited));
+  });
+}
+
+void* gpusim_captured_graph(void* stream) {
+  return control([&](Machine& machine) { return stream_of(machine, stream).graph; });
+}
+
+void gpusim_launch_graph(void* graph, void* stream) {
+  on_stream(stream,
+            [&](Machine& machine, Stream& on) { machine.launch(on, *static_cast<Graph*>(graph)); });
+}
+
 int gpusim_capture_mode() { return this_thread().capture_mode; }
 
 void gpusim_set_cache_bytes(uint64_t bytes) {

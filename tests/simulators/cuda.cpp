@@ -94,6 +94,7 @@ CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version) {
 
 CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
   CALL {
+    if (Context* const current = machine.current_or_null()) machine.advance(*current);
     *id = handle ? reinterpret_cast<Context*>(handle)->id : live_current(machine).id;
     if (*id == 0) machine.violate("the context is destroyed", context_destroyed);
   };
@@ -155,6 +156,14 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   CALL {
     *status =
         static_cast<CUstreamCaptureStatus>(machine.capture_status(current_stream(machine, stream)));
+  };
+}
+
+CUresult cuStreamGetCaptureInfo(CUstream handle, CUstreamCaptureStatus* status, cuuint64_t* id) {
+  CALL {
+    Stream& stream = current_stream(machine, handle);
+    *status = static_cast<CUstreamCaptureStatus>(machine.capture_status(stream));
+    if (stream.capturing) *id = stream.graph->id;
   };
 }
 
@@ -241,6 +250,7 @@ CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdev
   CALL {
     const Allocation* allocation = machine.allocation_at(address);
     require(allocation && attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID, invalid_value);
+    machine.advance(*allocation->context);
     require(!allocation->pinned || machine.settings.pinned_memory_has_ids, invalid_value);
     *static_cast<unsigned long long*>(value) = allocation->id;
   };
@@ -321,6 +331,7 @@ const Symbol module_symbols[] = {
     SYMBOL(cuPointerGetAttribute, 4000),
     SYMBOL(cuStreamCreateWithPriority, 5050),
     SYMBOL(cuStreamDestroy, 4000),
+    SYMBOL_UNTIL(cuStreamGetCaptureInfo, 10010, 11030),
     SYMBOL_UNTIL(cuStreamGetCtx, 9020, 12050),
     UNTYPED(cuStreamGetGreenCtx, cuStreamGetGreenCtx, 12040),
     SYMBOL(cuStreamIsCapturing, 10000),

@@ -43,17 +43,24 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
   CALL { machine.begin_capture(machine.stream(stream), mode); };
 }
 
-// A graph is just its number of commands, plus one so that it is not null.
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   CALL {
-    const intptr_t commands = machine.end_capture(machine.stream(stream));
-    *graph = reinterpret_cast<CUgraph>(commands + 1);
-    require(commands >= 0, capture_invalidated);
+    require(machine.end_capture(machine.stream(stream)) >= 0, capture_invalidated);
+    *graph = reinterpret_cast<CUgraph>(machine.stream(stream).graph);
   };
 }
 
 CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* /*nodes*/, size_t* count) {
-  CALL { *count = reinterpret_cast<size_t>(graph) - 1; };
+  CALL { *count = reinterpret_cast<Graph*>(graph)->nodes.size(); };
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* instance, CUgraph graph,
+                                     unsigned long long /*flags*/) {
+  CALL { *instance = reinterpret_cast<CUgraphExec>(graph); };
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream) {
+  CALL { machine.launch(machine.stream(stream), *reinterpret_cast<Graph*>(instance)); };
 }
 
 CUresult cuEventRecordWithFlags(CUevent event, CUstream handle, unsigned flags) {
@@ -92,6 +99,8 @@ const Symbol symbols[] = {
     SYMBOL(cuDevicePrimaryCtxReset, 11000),
     SYMBOL(cuEventRecordWithFlags, 11010),
     SYMBOL(cuGraphGetNodes, 10000),
+    SYMBOL(cuGraphInstantiateWithFlags, 11040),
+    SYMBOL(cuGraphLaunch, 10000),
     SYMBOL(cuStreamBeginCapture, 10010),
     SYMBOL(cuStreamEndCapture, 10000),
     SYMBOL(cuStreamSynchronize, 2000),

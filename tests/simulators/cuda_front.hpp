@@ -32,6 +32,7 @@
 #undef cuMemsetD8Async
 #undef cuStreamBeginCapture
 #undef cuStreamDestroy
+#undef cuStreamGetCaptureInfo
 #undef cuStreamWaitValue32
 
 namespace sim::cuda {

@@ -8,8 +8,8 @@
  * gate. Elapsed times pass through float milliseconds, as the vendors' do. A null stream is the
  * default stream of the thread's context, or with none, of device 0's primary one.
  *
- * Kernels that are loaded as PTX are executed: see ptx.hpp. They can use the first 4 KiB of an
- * allocation, and the host sees a store once it is due and some call has looked at its context.
+ * Kernels that are loaded as PTX are executed: see ptx.hpp. The host
+ * sees a store once it is due and some call has looked at its context.
  *
  * These are read from the environment, once:
  *   GPUSIM_VERSION   "13.0" for CUDA and "7.0" for HIP, unless set; for example "11.4" or "5.2"
@@ -86,6 +86,13 @@ enum { GPUSIM_CAPTURE_GLOBAL = 0, GPUSIM_CAPTURE_THREAD_LOCAL = 1, GPUSIM_CAPTUR
 void gpusim_begin_capture(void* stream, int mode);
 /* The number of commands captured, records included; -1 if the capture was invalidated. */
 int gpusim_end_capture(void* stream);
+/* Makes `stream` wait for what `awaited` has captured so far, and so joins it to that capture. */
+void gpusim_wait_in_capture(void* stream, void* awaited);
+/* The graph of the stream's latest capture. It lasts for good. */
+void* gpusim_captured_graph(void* stream);
+/* Launches on different streams overlap, as those of two instances do. Under capture, this adds a
+ * child graph. */
+void gpusim_launch_graph(void* graph, void* stream);
 /* This thread's mode. */
 int gpusim_capture_mode(void);
 

@@ -19,16 +19,22 @@ void Machine::launch(Stream& stream, const ptx::Kernel& kernel, void** arguments
     if (outcome.faulted) context.faults_at_ns = std::min(context.faults_at_ns, outcome.end_ns);
     return outcome.end_ns;
   };
+  // Streams get their times in any order, but atomics must happen in the order of time. So such a
+  // kernel takes none, and runs when its moment has come.
+  const auto defer = [&context, execute](int64_t start_ns) {
+    context.deferred_kernels.emplace(start_ns, execute);
+    return start_ns;
+  };
   wait_for_room(stream);
-  enqueue(stream, {.kernel = true, .ends_at = execute});
+  kernel.has_atomics ? enqueue(stream, {.kernel = true, .ends_at = defer})
+                     : enqueue(stream, {.kernel = true, .ends_at = execute});
 }
 
 std::optional<uint64_t> Machine::load(Context& context, uintptr_t address, int64_t at_ns) {
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin() || address % sizeof(uint64_t) != 0) return std::nullopt;
   const auto& [base, allocation] = *std::prev(after);
-  if (!allocation.alive() || address - base >= std::min(allocation.bytes, sizeof(RealMemory)))
-    return std::nullopt;
+  if (!allocation.alive() || address - base >= allocation.bytes) return std::nullopt;
   uint64_t value = std::atomic_ref(*reinterpret_cast<uint64_t*>(address)).load();
   for (const auto& [stored_ns, store] : context.stores) {
     if (stored_ns <= at_ns && store.address == address) value = store.value;
@@ -37,9 +43,18 @@ std::optional<uint64_t> Machine::load(Context& context, uintptr_t address, int64
 }
 
 void Machine::make_stores_visible(Context& context) {
-  while (!context.stores.empty() && context.stores.begin()->first <= now_ns()) {
-    const ptx::Store store = context.stores.extract(context.stores.begin()).mapped();
-    std::atomic_ref(*reinterpret_cast<uint64_t*>(store.address)).store(store.value);
+  if (context.stores.empty() && context.deferred_kernels.empty()) return;
+  const auto is_due = [at_ns = now_ns()](const auto& by_time) {
+    return !by_time.empty() && by_time.begin()->first <= at_ns;
+  };
+  for (;;) {
+    while (is_due(context.stores)) {
+      const ptx::Store store = context.stores.extract(context.stores.begin()).mapped();
+      std::atomic_ref(*reinterpret_cast<uint64_t*>(store.address)).store(store.value);
+    }
+    if (!is_due(context.deferred_kernels)) return;
+    const auto kernel = context.deferred_kernels.extract(context.deferred_kernels.begin());
+    kernel.mapped()(kernel.key());
   }
 }
 

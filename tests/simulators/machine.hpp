@@ -27,6 +27,7 @@ namespace sim {
 enum Code : int {
   success = 0,
   invalid_value = 1,
+  out_of_memory = 2,
   not_initialized = 3,
   deinitialized = 4,
   no_device = 100,
@@ -68,6 +69,7 @@ inline constexpr uintptr_t per_thread_handle = 2;
 enum CaptureMode : int { global_mode = 0, thread_local_mode = 1, relaxed_mode = 2 };
 
 struct Context;
+struct Graph;
 
 // Objects are never freed, so that a use after their end is seen for what it is.
 struct Object {
@@ -94,6 +96,9 @@ struct Stream : Object {
   bool capture_ruined = false;
   int capture_mode = global_mode;
   int captured_commands = 0;
+  // Of its latest capture, and its own number among the streams of that.
+  Graph* graph = nullptr;
+  size_t lane = 0;
   std::thread::id capturer;
 };
 
@@ -111,10 +116,8 @@ struct Allocation : Object {
   uint64_t id = 0;
   bool mapped = false;
   bool pinned = false;
+  uint64_t pages = 0;
 };
-
-// The start of an allocation. The rest has no bytes behind it.
-using RealMemory = std::array<uint64_t, 512>;
 
 struct Module;
 struct Function {
@@ -139,6 +142,19 @@ struct Command {
   std::function<int64_t(int64_t)> ends_at{};
 };
 
+struct Graph {
+  // A command, or with `awaited` a wait for what that lane has so far.
+  struct Node {
+    size_t lane;
+    Command command;
+    std::optional<size_t> awaited;
+  };
+
+  uint64_t id = 0;
+  std::vector<Stream*> lanes;
+  std::vector<Node> nodes;
+};
+
 struct Context {
   int device = 0;
   bool primary = false;
@@ -157,6 +173,7 @@ struct Context {
   std::set<int> loaded_kernels;
   // What kernels have yet to write, by its time.
   std::multimap<int64_t, ptx::Store> stores;
+  std::multimap<int64_t, std::function<int64_t(int64_t)>> deferred_kernels;
 };
 
 inline bool Object::alive() const { return !destroyed && context->id == context_id; }
@@ -257,6 +274,9 @@ class Machine {
   // capture.cpp
   void begin_capture(Stream& stream, int mode);
   int end_capture(Stream& stream);
+  // A stream that is not being captured joins the other's capture.
+  void wait_in_capture(Stream& stream, Stream& awaited);
+  void launch(Stream& stream, const Graph& graph);
   int capture_status(Stream& stream);
   // True if the command went into a graph.
   bool capture(Stream& stream, bool is_record);
@@ -300,7 +320,7 @@ class Machine {
   std::deque<Event> events_;
   std::deque<Module> modules_;
   std::map<uintptr_t, Allocation> allocations_;
-  std::deque<RealMemory> memory_;
+  std::deque<Graph> graphs_;
   std::map<int, Cache> caches_;
   std::vector<Stream*> captures_;
 

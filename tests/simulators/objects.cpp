@@ -1,4 +1,6 @@
 // Contexts, and what they own.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -134,17 +136,25 @@ Module& Machine::load_module(Context& context, const char* text) {
 void* Machine::allocate(Context& context, uint64_t bytes, bool mapped) {
   unsafe_call();
   require(bytes > 0, invalid_value);
-  const auto dead = std::find_if(allocations_.begin(), allocations_.end(),
-                                 [](const auto& entry) { return !entry.second.alive(); });
-  const uintptr_t address = dead != allocations_.end()
-                                ? dead->first
-                                : reinterpret_cast<uintptr_t>(&memory_.emplace_back());
+  constexpr uint64_t page_bytes = 4096;
+  const uint64_t pages = (bytes - 1) / page_bytes + 1;
+  const auto dead = std::ranges::find_if(allocations_, [&](const auto& entry) {
+    return !entry.second.alive() && entry.second.pages == pages;
+  });
+  // Only the pages that are touched take memory.
+  const uintptr_t address =
+      dead != allocations_.end()
+          ? dead->first
+          : reinterpret_cast<uintptr_t>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  require(address != reinterpret_cast<uintptr_t>(MAP_FAILED), out_of_memory);
   Allocation& allocation = allocations_[address];
   adopt(allocation, context, true);
   allocation.bytes = bytes;
   allocation.id = ++last_id_;
   allocation.mapped = mapped;
   allocation.pinned = false;
+  allocation.pages = pages;
   constexpr uint64_t rubbish = 0x2a2a2a2a2a2a2a2a;
   *reinterpret_cast<uint64_t*>(address) = rubbish;
   return reinterpret_cast<void*>(address);

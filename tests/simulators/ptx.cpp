@@ -15,13 +15,19 @@ using Arithmetic = uint64_t (*)(uint64_t, uint64_t);
 const auto& arithmetic = *new std::map<std::string, Arithmetic>{
     {"add.u64", [](uint64_t a, uint64_t b) { return a + b; }},
     {"sub.u64", [](uint64_t a, uint64_t b) { return a - b; }},
+    {"mul.lo.u64", [](uint64_t a, uint64_t b) { return a * b; }},
+    {"and.b64", [](uint64_t a, uint64_t b) { return a & b; }},
+    {"or.b64", [](uint64_t a, uint64_t b) { return a | b; }},
+    {"shl.b64", [](uint64_t a, uint64_t b) { return a << b; }},
+    {"shr.u64", [](uint64_t a, uint64_t b) { return a >> b; }},
     {"min.u64", [](uint64_t a, uint64_t b) { return std::min(a, b); }},
     {"setp.lt.u64", [](uint64_t a, uint64_t b) -> uint64_t { return a < b; }},
     {"setp.ne.u64", [](uint64_t a, uint64_t b) -> uint64_t { return a != b; }}};
 
 const auto& operand_counts = *new std::map<std::string, size_t>{
-    {"mov.u64", 2}, {"ld.param.u64", 2}, {"ld.u64", 2}, {"st.u64", 2},
-    {"bra", 1},     {"ret", 0},          {"trap", 0}};
+    {"mov.u64", 2}, {"ld.param.u64", 2},  {"ld.u64", 2},
+    {"st.u64", 2},  {"bra", 1},           {"ret", 0},
+    {"trap", 0},    {"st.global.u64", 2}, {"atom.global.add.u64", 3}};
 
 // Comments and brackets are dropped, and a semicolon or a brace is a word of its own.
 std::vector<std::string> words_of(const std::string& text) {
@@ -45,6 +51,7 @@ bool add_statement(Kernel& kernel, std::vector<std::string> words) {
       kernel.code.emplace_back(Instruction{guarded ? words[0].substr(1) : "",
                                            words[guarded],
                                            {words.begin() + guarded + 1, words.end()}});
+  kernel.has_atomics |= added.operation.starts_with("atom.");
   if (arithmetic.contains(added.operation)) return added.operands.size() == 3;
   const auto known = operand_counts.find(added.operation);
   return known != operand_counts.end() && known->second == added.operands.size();
@@ -106,7 +113,11 @@ class Thread {
       values_[operands[0]] = value(operands[1]);
     } else if (operation == "ld.u64") {
       values_[operands[0]] = load(value(operands[1]));
-    } else if (operation == "st.u64") {
+    } else if (operation == "atom.global.add.u64") {
+      const uint64_t old = values_[operands[0]] = load(value(operands[1]));
+      if (!ended)
+        outcome.stores.push_back({outcome.end_ns, value(operands[1]), old + value(operands[2])});
+    } else if (operation == "st.u64" || operation == "st.global.u64") {
       // A bad address faults just as it does in a load.
       load(value(operands[0]));
       if (!ended)

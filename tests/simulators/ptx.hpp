@@ -22,6 +22,7 @@ struct Kernel {
   std::vector<std::string> parameters;
   std::vector<Instruction> code;
   std::map<std::string, size_t> labels;
+  bool has_atomics = false;
 };
 
 // By name. Gives nothing for a text with an instruction that is not played.

@@ -1,5 +1,6 @@
 // When commands run.
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <chrono>
@@ -102,12 +103,14 @@ void Machine::advance(Context& context) {
   for (Command& command : waiting) {
     if (!schedule(command)) context.waiting.push_back(std::move(command));
   }
+  make_stores_visible(context);
 }
 
 void Machine::enqueue(Stream& stream, Command command) {
   require_working(*stream.context);
   if (command.kernel && stream.legacy && is_rocm_7()) require_no_capture_anywhere();
-  if (capture(stream, command.event != nullptr)) return;
+  if (capture(stream, command.event != nullptr))
+    return stream.graph->nodes.push_back({stream.lane, std::move(command), std::nullopt});
   command.stream = &stream;
   command.queued_ns = now_ns();
   if (!schedule(command)) stream.context->waiting.push_back(std::move(command));
@@ -135,7 +138,7 @@ void Machine::record(Event& event, Stream& stream) {
   // HIP leaves the event as it was: with no time, or with that of its last record.
   if (event.captured && !vendor.has_contexts) return;
   ++event.records;
-  if (event.captured) return;
+  if (event.captured) return stream.graph->nodes.push_back({stream.lane, {}, std::nullopt});
   event.reached_ns = never;
   enqueue(stream, {.ns = settings.record_cost_ns,
                    .event = &event,
@@ -158,6 +161,8 @@ void Machine::fill(Stream& stream, uintptr_t address, uint64_t bytes) {
   const Allocation* allocation = allocation_at(address);
   require(allocation && bytes <= allocation->bytes, invalid_value);
   caches_[stream.context->device].traffic += bytes;
+  // The pages read as zeros from now on.
+  madvise(reinterpret_cast<void*>(address), bytes, MADV_DONTNEED);
   launch(stream, static_cast<int64_t>(bytes / bytes_per_ns));
 }
 

@@ -159,6 +159,29 @@ TEST_CASE("points inside a graph are refused, regions are counted, and the graph
   CHECK(Report::of(timer).row({"captured"}).dropped_by[GPT_DROP_CAPTURE] == 1);
 }
 
+TEST_CASE("a region around a graph's submission holds all of its work") {
+  Queue queue;
+  const Timer timer("sycl", queue.get());
+  queue.launch(1 * us).wait();
+  experimental::command_graph graph(queue->get_context(), queue->get_device());
+  graph.begin_recording(*queue.get());
+  queue.launch(4 * ms);
+  graph.end_recording();
+  const auto executable = graph.finalize();
+
+  const int64_t before_ns = gpt_now_ns();
+  for (int count = 0; count < 3; ++count) {
+    gpt_region region{};
+    REQUIRE_OK(gpt_region_begin(timer, "graph", &region));
+    queue->ext_oneapi_graph(executable);
+    REQUIRE_OK(gpt_region_end(region));
+  }
+  const gpt_report_row row = Report::of(timer).row({"graph"});
+  CHECK(row.count == 3);
+  CHECK(row.min_ns >= 2 * ms);
+  CHECK(row.total_ns <= (gpt_now_ns() - before_ns) * 101 / 100);
+}
+
 TEST_CASE("a 7 us command does not read as the host's delay, nor slip past the gate") {
   Queue queue;
   const Timer timer("sycl", queue.get());

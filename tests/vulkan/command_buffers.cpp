@@ -107,7 +107,10 @@ UNVALIDATED_VULKAN_CASE("memory stays flat however command buffers are used") {
   const Point point(timer);
   VkCommandBuffer commands = gpu->allocate();
   for (int frame = 0; frame < 1500; ++frame) {
-    if (fresh_handles) commands = gpu->allocate();
+    if (fresh_handles) {
+      vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, &commands);
+      commands = gpu->allocate();
+    }
     Gpu::begin(commands);
     for (int mark = 0; mark < 15; ++mark) gpt_record_on(point, commands);
     if (discards && frame % 3 == 0) {
@@ -151,14 +154,16 @@ UNVALIDATED_VULKAN_CASE(
   for (int mark = 0; mark < 16; ++mark) gpt_record_on(first, repeated);
   gpu.run(repeated);
   REQUIRE_OK(gpt_query(first));
-  for (int frame = 0; frame < 800; ++frame) {
+  for (int frame = 0; frame < 1200; ++frame) {
     VkCommandBuffer commands = gpu.begin();
     REQUIRE_OK(gpt_record_on(point, commands));
-    gpu->submit(repeated);
+    // It lies idle through several sweeps first.
+    if (frame >= 600) gpu->submit(repeated);
     must(vkQueueWaitIdle(gpu->queue));
     REQUIRE_NOT_READY(gpt_query(point));
     gpu.run(commands);
   }
+  REQUIRE_ERROR(gpt_query(first), GPT_ERROR_BAD_TIMESTAMP, "gpt_vulkan_begin_reusable");
 }
 
 UNVALIDATED_VULKAN_CASE("a start and a stop from different submissions are an error") {

@@ -96,3 +96,60 @@ VULKAN_CASE("finished regions are read when the timer is destroyed, and the devi
   CHECK(Report::of_process().row({"last frame"}).count == 1);
   CHECK(shim.calls == calls);
 }
+
+VULKAN_CASE("regions nest by command buffer, when one thread records two") {
+  const Timer timer("vulkan", &target);
+  VkCommandBuffer first = gpu.begin();
+  VkCommandBuffer second = gpu.begin();
+  gpt_region draw{};
+  gpt_region upload{};
+  REQUIRE_OK(gpt_region_begin_on(timer, "draw", first, &draw));
+  REQUIRE_OK(gpt_region_begin_on(timer, "upload", second, &upload));
+  record_region(timer, "sky", first);
+  record_region(timer, "mesh", second);
+  REQUIRE_OK(gpt_region_end(upload));
+  REQUIRE_OK(gpt_region_end(draw));
+  gpu.run(first);
+  gpu.run(second);
+  CHECK(Report::of(timer).counts() == "draw=1 draw/sky=1 upload=1 upload/mesh=1");
+}
+
+VULKAN_CASE("regions read no query while they open and end, where a read waits for the queue") {
+  const Timer timer("vulkan", &target);
+  for (int count = 0; count < 300; ++count) {
+    VkCommandBuffer commands = gpu.begin();
+    record_region(timer, "frame", commands);
+    gpu.run(commands);
+  }
+  CHECK(shim.reads == 0);
+  CHECK(Report::of(timer).counts() == "frame=300");
+}
+
+VULKAN_CASE("a dropped command buffer that a later one overtook costs no wait and no pool") {
+  target.longest_wait_ms = 1'000'000;
+  {
+    const Timer timer("vulkan", &target);
+    record_region(timer, "dropped", gpu.begin());
+    VkCommandBuffer kept = gpu.begin();
+    record_region(timer, "kept", kept);
+    gpu.run(kept);
+    const Report report = Report::of(timer);
+    CHECK(report.counts() == "kept=1");
+    CHECK(report.info().pending == 1);
+  }
+  CHECK(shim.live_pools == 0);
+}
+
+UNVALIDATED_VULKAN_CASE("a report counts a submission that was made without recording afresh") {
+  const Timer timer("vulkan", &target);
+  VkCommandBuffer commands = gpu.begin();
+  record_region(timer, "frame", commands);
+  gpu.run(commands);
+  for (uint64_t again = 0; again < 3; ++again) {
+    const gpt_report_row row = Report::of(timer).row({"frame"});
+    CHECK(row.count == 1);
+    CHECK(row.dropped_by[GPT_DROP_CAPTURE] == again);
+    gpu->submit(commands);
+    must(vkQueueWaitIdle(gpu->queue));
+  }
+}

@@ -1,5 +1,6 @@
 #include "tests/conformance/rig.hpp"
 
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -29,8 +30,14 @@ class VulkanRig final : public Rig {
   gpt_status record_on(gpt_point point, Lane lane) override { return record(point, lane); }
 
   gpt_status begin_on(gpt_timer timer, const char* name, Lane lane, gpt_region* out) override {
-    return in_commands(
-        lane, [&](void* commands) { return gpt_region_begin_on(timer, name, commands, out); });
+    // A region finds a parent by itself only in its own command buffer.
+    gpt_region_options options{};
+    options.size = sizeof options;
+    gpt_region_current(timer, 0, &options.parent);
+    return in_commands(lane, [&](void* commands) {
+      options.stream = commands;
+      return gpt_region_begin_with(timer, name, std::strlen(name), &options, out);
+    });
   }
   gpt_status end(gpt_region region, Lane lane) override {
     return in_commands(lane, [&](void* commands) { return gpt_region_end_on(region, commands); });

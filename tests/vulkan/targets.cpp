@@ -33,7 +33,6 @@ VULKAN_CASE("a target that is incomplete, or is something else, is refused by na
   REQUIRE_ERROR(with(&Target::physical_device, nullptr), invalid, "physical_device is null");
   REQUIRE_ERROR(with(&Target::device, nullptr), invalid, "s device is null");
   REQUIRE_ERROR(with(&Target::queue_family, 99), invalid, "no queue family 99");
-  REQUIRE_ERROR(with(&Target::host_query_reset, 0), GPT_ERROR_UNSUPPORTED, "enable hostQueryReset");
   REQUIRE_OK(create(&target));
 }
 
@@ -121,8 +120,9 @@ VULKAN_CASE("each Vulkan call can fail in turn, with a clear error, no wrong tim
       int64_t ns = -1;
       if (!recorded || !worked(gpt_elapsed_ns(start, stop, &ns))) continue;
       CHECK((ns >= 0 && ns <= after_ns - before_ns));
-      if (worked(gpt_timestamp_ns(stop, &ns, nullptr)))
-        require_reached_between(stop, before_ns, after_ns);
+      int64_t error_ns = 0;
+      if (worked(gpt_timestamp_ns(stop, &ns, &error_ns)))
+        CHECK((ns + error_ns >= before_ns && ns - error_ns <= after_ns));
     }
     if (!worked(gpt_vulkan_discard(timer, commands)))
       REQUIRE_OK(gpt_vulkan_discard(timer, commands));

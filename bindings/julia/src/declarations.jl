@@ -261,6 +261,7 @@ struct gpt_timer_info
     resolution_ns::Float64
     cache_bytes::UInt64
     longest_wait_ns::Int64
+    replay_resolution_ns::Float64
 end
 
 struct gpt_device_info
@@ -337,6 +338,7 @@ struct gpt_report_row
     rank_min_ns::Int64
     rank_mean_ns::Float64
     rank_max_ns::Int64
+    replayed::UInt64
 end
 
 struct gpt_stopwatch
@@ -446,4 +448,6 @@ end
 @declare gpt_trace_sync(before_ns::Int64, after_ns::Int64)::gpt_status
 @declare gpt_trace_merge(paths::Ptr{Ptr{Cchar}}, count::Csize_t, output::Cstring, progress::gpt_progress, context::Ptr{Cvoid}, alignment::Ptr{gpt_trace_alignment})::gpt_status
 @declare gpt_trace_merge_with(paths::Ptr{Ptr{Cchar}}, count::Csize_t, output::Cstring, flags::UInt64, progress::gpt_progress, context::Ptr{Cvoid}, alignment::Ptr{gpt_trace_alignment})::gpt_status
+@declare gpt_vulkan_begin_reusable(timer::gpt_timer, command_buffer::Ptr{Cvoid}, regions::UInt32)::gpt_status
+@declare gpt_vulkan_end_reusable(timer::gpt_timer, command_buffer::Ptr{Cvoid})::gpt_status
 @declare gpt_vulkan_discard(timer::gpt_timer, command_buffer::Ptr{Cvoid})::gpt_status

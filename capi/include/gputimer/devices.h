@@ -52,6 +52,8 @@ typedef struct {
   /* Where a point may never be submitted, as on Vulkan, a wait without a limit fails after this
    * long, and a loop that polls should too. 0 elsewhere. */
   int64_t longest_wait_ns;
+  /* The step of the clock that times replays. 0 until a region has been captured on the device. */
+  double replay_resolution_ns;
 } gpt_timer_info;
 
 GPT_API gpt_status gpt_timer_get_info(gpt_timer timer, gpt_timer_info* info);

@@ -70,7 +70,7 @@ GPT_API gpt_status gpt_report_destroy(gpt_report report);
 /* Why a region was not measured: an index into `dropped_by`. */
 enum {
   GPT_DROP_BACKLOG = 0,  /* the device was GPT_MAX_BACKLOG regions behind, or a trace's disk was */
-  GPT_DROP_CAPTURE = 1,  /* its stream was being captured into a graph */
+  GPT_DROP_CAPTURE = 1,  /* it was captured, and its replays cannot be timed or told apart */
   GPT_DROP_REVERSED = 2, /* the device stamped its end before its start */
   GPT_DROP_FAULT = 3,    /* the device or its driver failed, or memory ran out */
   GPT_DROP_UNFINISHED = 4, /* abandoned, never submitted, or open when its timer was destroyed */
@@ -131,6 +131,9 @@ typedef struct {
   int64_t rank_min_ns;
   double rank_mean_ns;
   int64_t rank_max_ns;
+  /* How many of `count` were replays of a graph or command buffer. They add nothing to `host_ns`.
+   */
+  uint64_t replayed;
 } gpt_report_row;
 
 /* Rows come as a tree is printed: each is followed by its children, in order of first use. */

@@ -45,11 +45,14 @@ if(NOT usable)
   return()
 endif()
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS spin.ptx)
-file(READ spin.ptx ptx)
-file(CONFIGURE OUTPUT spin_ptx.hpp @ONLY
-     CONTENT "#pragma once\ninline constexpr const char* spin_ptx = R\"ptx(@ptx@)ptx\";\n")
+foreach(name IN ITEMS spin stamp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.ptx)
+  file(READ ${name}.ptx ptx)
+  file(CONFIGURE OUTPUT ${name}_ptx.hpp @ONLY
+       CONTENT "#pragma once\ninline constexpr const char* @name@_ptx = R\"ptx(@ptx@)ptx\";\n")
+endforeach()
 
 include(../events/sources.cmake)
-gputimer_add_event_backend(cuda "${GPUTIMER_CUDA_INCLUDE_DIR}" context.cpp driver.cpp module.cpp)
+gputimer_add_event_backend(cuda "${GPUTIMER_CUDA_INCLUDE_DIR}"
+                           context.cpp driver.cpp module.cpp stamper.cpp)
 target_include_directories(gputimer_cuda PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/backends/cuda/driver.hpp"
+#include "core/backends/cuda/stamper.hpp"
 
 namespace gpt::backend::cuda {
 
@@ -13,6 +13,7 @@ class Context {
   static constexpr const char* method = "CUDA events";
   static constexpr uint64_t unreported_cache_bytes = 0;
   static constexpr bool reads_from_anywhere = false;
+  static constexpr bool can_stamp = true;
   struct Saved {
     bool pushed;
     // If ours was pushed: the one below it, or null.
@@ -60,6 +61,15 @@ class Context {
     *capturing = status != CU_STREAM_CAPTURE_STATUS_NONE;
     return ok;
   }
+
+  Result capture_of(void* stream, uint64_t* capture) const noexcept {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    cuuint64_t id = 0;
+    GPT_TRY(GPT_CUDA(driver_, StreamGetCaptureInfo, static_cast<CUstream>(stream), &status, &id));
+    *capture = status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? id + 1 : 0;
+    return ok;
+  }
+  Stamper& stamper() noexcept { return stamper_; }
 
   Result owns(void* stream, bool* ours) const noexcept;
   Result create_stream(int priority, void** out) const noexcept;
@@ -109,6 +119,7 @@ class Context {
   CUdeviceptr device_witness_ = 0;
   std::optional<unsigned long long> witness_id_;
 
+  Stamper stamper_{driver_};
   std::mutex spin_mutex_;
   CUmodule spin_module_ = nullptr;
   CUfunction spin_kernel_ = nullptr;

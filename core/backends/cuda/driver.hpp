@@ -46,6 +46,7 @@
   entry(PointerGetAttribute, 4000)               \
   entry(StreamCreateWithPriority, 5050)          \
   entry(StreamDestroy, 4000)                     \
+  entry(StreamGetCaptureInfo, 10010)             \
   entry(StreamGetCtx, 9020)                      \
   entry(StreamIsCapturing, 10000)                \
   entry(ThreadExchangeStreamCaptureMode, 10010)

@@ -151,6 +151,26 @@ class EventDevice final : public Device {
     return ok;
   }
 
+  uint64_t capture_of([[maybe_unused]] const Stream& stream) noexcept override {
+    uint64_t capture = 0;
+    if constexpr (Context::can_stamp) {
+      // The legacy stream is never captured, and the others' ids stay 0 after a failure.
+      if (!stream.handle) return 0;
+      static_cast<void>(within(context_, Capture::as_caller,
+                               [&] { return context_.capture_of(stream.handle, &capture); }));
+    }
+    return capture;
+  }
+  Result open_ring(StampRing** out) noexcept override {
+    return with_stamper([&](auto& stamper) { return stamper.open(out); });
+  }
+  Result stamp(const Stream& stream, uint64_t tag) noexcept override {
+    return with_stamper([&](auto& stamper) { return stamper.stamp(stream.handle, tag); });
+  }
+  Result read_stamp_clock(StampClock* out) noexcept override {
+    return with_stamper([&](auto& stamper) { return stamper.read_clock(out); });
+  }
+
   Result place_anchor(Mark* mark) noexcept override {
     reset(mark);
     return within(context_, Capture::as_caller, [&] {
@@ -281,6 +301,15 @@ class EventDevice final : public Device {
   }
 
   template <class Body>
+  Result with_stamper([[maybe_unused]] Body body) noexcept {
+    if constexpr (Context::can_stamp) {
+      return within(context_, Capture::relaxed, [&] { return body(context_.stamper()); });
+    } else {
+      return unsupported;
+    }
+  }
+
+  template <class Body>
   Result enqueue(const Stream& stream, Body body) noexcept {
     Visit<Context> visit;
     GPT_TRY(visit.begin(context_, Capture::relaxed));
@@ -308,8 +337,11 @@ class EventDevice final : public Device {
     if (!capturing) [[likely]]
       return ok;
     return {GPT_ERROR_CAPTURING,
-            "the stream is being captured into a graph, and captured work has no times; time "
-            "the graph's launch instead"};
+            Context::can_stamp
+                ? "the stream is being captured into a graph, and a point holds only one time; use "
+                  "a region, which is measured at every replay, or time the graph's launch"
+                : "the stream is being captured into a graph, and captured work has no times; "
+                  "time the graph's launch instead"};
   }
 
   // No call tells an event's flags or context, and a query calls an unrecorded event complete.

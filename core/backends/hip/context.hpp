@@ -17,6 +17,7 @@ class Context {
   static constexpr uint64_t unreported_cache_bytes = 256 << 20;
   // hipEventElapsedTime looks at neither the thread's device nor any capture.
   static constexpr bool reads_from_anywhere = true;
+  static constexpr bool can_stamp = false;
   struct Saved {
     int ordinal;
   };

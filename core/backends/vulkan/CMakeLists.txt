@@ -6,6 +6,7 @@ if(NOT GPUTIMER_VULKAN_INCLUDE_DIR)
   return()
 endif()
 
-gputimer_add_backend(vulkan api.cpp backend.cpp device.cpp queries.cpp ../vendor_library.cpp)
+gputimer_add_backend(vulkan api.cpp backend.cpp device.cpp queries.cpp reusables.cpp
+                     ../vendor_library.cpp)
 target_include_directories(gputimer_vulkan SYSTEM PRIVATE "${GPUTIMER_VULKAN_INCLUDE_DIR}")
 target_link_libraries(gputimer_vulkan PRIVATE ${CMAKE_DL_LIBS})

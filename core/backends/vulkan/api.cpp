@@ -21,15 +21,17 @@ Result checked(VkResult code, const char* call) noexcept {
   }
 }
 
-Result DeviceApi::load(const Lookup<VkInstance>& instance, VkDevice handle) noexcept {
-  device = handle;
-  Lookup<VkDevice> lookup{nullptr, handle};
+Result DeviceApi::load(const Lookup<VkInstance>& instance,
+                       const gpt_vulkan_target& target) noexcept {
+  device = static_cast<VkDevice>(target.device);
+  Lookup<VkDevice> lookup{nullptr, device};
   GPT_TRY(instance.required(lookup.get, "vkGetDeviceProcAddr"));
   GPT_TRY(lookup.required(create_query_pool, "vkCreateQueryPool"));
   GPT_TRY(lookup.required(destroy_query_pool, "vkDestroyQueryPool"));
   GPT_TRY(lookup.required(get_query_pool_results, "vkGetQueryPoolResults"));
   GPT_TRY(lookup.required(write_timestamp, "vkCmdWriteTimestamp"));
-  if (!lookup.optional(reset_query_pool, "vkResetQueryPoolEXT", "vkResetQueryPool")) {
+  if (target.host_query_reset &&
+      !lookup.optional(reset_query_pool, "vkResetQueryPoolEXT", "vkResetQueryPool")) {
     return {GPT_ERROR_UNSUPPORTED,
             "the device has no vkResetQueryPool; make it with Vulkan 1.2 or "
             "VK_EXT_host_query_reset, and enable the hostQueryReset feature"};

@@ -39,6 +39,7 @@ struct DeviceApi {
   VkDevice device = VK_NULL_HANDLE;
   PFN_vkCreateQueryPool create_query_pool = nullptr;
   PFN_vkDestroyQueryPool destroy_query_pool = nullptr;
+  // Null unless the application enabled hostQueryReset.
   PFN_vkResetQueryPool reset_query_pool = nullptr;
   PFN_vkGetQueryPoolResults get_query_pool_results = nullptr;
   PFN_vkCmdWriteTimestamp write_timestamp = nullptr;
@@ -46,7 +47,7 @@ struct DeviceApi {
   PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps = nullptr;
   const char* time_domains_call = nullptr;
 
-  Result load(const Lookup<VkInstance>& instance, VkDevice handle) noexcept;
+  Result load(const Lookup<VkInstance>& instance, const gpt_vulkan_target& target) noexcept;
 };
 
 }  // namespace gpt::backend::vulkan

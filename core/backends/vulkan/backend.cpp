@@ -38,12 +38,6 @@ Result read_target(const Target& target, gpt_vulkan_target* out) noexcept {
     return error(GPT_ERROR_INVALID_ARGUMENT, "the gpt_vulkan_target's %s is null; fill it in",
                  missing);
   }
-  if (!given.host_query_reset) {
-    return {GPT_ERROR_UNSUPPORTED,
-            "a Vulkan timer resets its queries on the host; enable hostQueryReset in "
-            "VkPhysicalDeviceVulkan12Features when you make the device, and set the target's "
-            "host_query_reset to 1"};
-  }
   *out = given;
   return ok;
 }
@@ -109,7 +103,8 @@ class VulkanBackend final : public Backend {
     gpt_vulkan_target named{};
     GPT_TRY(read_target(target, &named));
     *key = {{reinterpret_cast<uintptr_t>(named.device),
-             uint64_t{named.max_views} << 32 | named.queue_family, named.longest_wait_ms}};
+             uint64_t{named.max_views} << 32 | named.queue_family,
+             uint64_t{named.host_query_reset != 0} << 32 | named.longest_wait_ms}};
     return ok;
   }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/backends/vulkan/queries.hpp"
+#include "core/backends/vulkan/reusables.hpp"
 
 namespace gpt::backend::vulkan {
 namespace {
@@ -12,11 +13,19 @@ namespace {
 constexpr uint32_t default_longest_wait_ms = 10'000;
 
 QueryMark& own(Mark* mark) noexcept { return *static_cast<QueryMark*>(mark); }
+VkCommandBuffer commands_of(const Stream& stream) noexcept {
+  return static_cast<VkCommandBuffer>(stream.handle);
+}
 
 class VulkanDevice final : public Device {
  public:
-  VulkanDevice(const DeviceApi& api, const Traits& traits, uint32_t family, uint32_t views)
-      : api_(api), traits_(traits), family_(family), queries_(api, views) {}
+  VulkanDevice(const DeviceApi& api, const Traits& traits, const gpt_vulkan_target& target,
+               uint32_t views)
+      : api_(api),
+        traits_(traits),
+        family_(target.queue_family),
+        queries_(api, views),
+        reusables_(api, target, views) {}
 
   [[nodiscard]] const Traits& traits() const noexcept override { return traits_; }
   [[nodiscard]] const char* method_name(uint32_t /*method*/) const noexcept override {
@@ -33,7 +42,30 @@ class VulkanDevice final : public Device {
   }
   void release_stream(const Stream& /*stream*/) noexcept override {}
   Result discard(void* native) noexcept override {
+    reusables_.discard(static_cast<VkCommandBuffer>(native));
     return queries_.discard(static_cast<VkCommandBuffer>(native));
+  }
+
+  Result begin_reusable(void* native, uint32_t regions) noexcept override {
+    return contained(
+        [&] { return reusables_.begin(static_cast<VkCommandBuffer>(native), regions); });
+  }
+  Result end_reusable(void* native) noexcept override {
+    return reusables_.end(static_cast<VkCommandBuffer>(native));
+  }
+  uint64_t capture_of(const Stream& stream) noexcept override {
+    return reusables_.capture_of(commands_of(stream));
+  }
+  Result open_ring(StampRing** out) noexcept override {
+    *out = reusables_.ring();
+    return *out ? ok : unsupported;
+  }
+  Result stamp(const Stream& stream, uint64_t tag) noexcept override {
+    return reusables_.stamp(commands_of(stream), tag);
+  }
+  Result read_stamp_clock(StampClock* out) noexcept override {
+    out->step_ns = traits_.resolution_ns;
+    return traits_.anchoring == Anchoring::none ? unsupported : read_clock(&out->ticks);
   }
 
   Result create_mark(Mark** out) noexcept override {
@@ -49,25 +81,18 @@ class VulkanDevice final : public Device {
   void reset(Mark* mark) noexcept override { queries_.clear(own(mark)); }
 
   Result place(Mark* mark, const Stream& stream) noexcept override {
-    if (!stream.handle) {
-      return {GPT_ERROR_INVALID_ARGUMENT,
-              "Vulkan takes timestamps inside a command buffer; pass one that is being recorded "
-              "to gpt_record_on or gpt_region_begin_on"};
-    }
-    return contained(
-        [&] { return queries_.place(own(mark), static_cast<VkCommandBuffer>(stream.handle)); });
+    return write(mark, stream, Queries::Reads::freely);
+  }
+  Result place_if_room(Mark* mark, const Stream& stream) noexcept override {
+    return write(mark, stream,
+                 traits_.polls_wait ? Queries::Reads::at_the_limit : Queries::Reads::freely);
   }
 
   // Core reads the host clock around the call, which serves on systems that cannot pair the
   // device's clock with the one that gpt_now_ns uses.
   Result place_anchor(Mark* mark) noexcept override {
     reset(mark);
-    const VkCalibratedTimestampInfoEXT clock{VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
-                                             nullptr, VK_TIME_DOMAIN_DEVICE_EXT};
-    uint64_t deviation_ns = 0;
-    GPT_TRY(checked(
-        api_.get_calibrated_timestamps(api_.device, 1, &clock, &own(mark).ticks, &deviation_ns),
-        "vkGetCalibratedTimestamps"));
+    GPT_TRY(read_clock(&own(mark).ticks));
     own(mark).state = QueryMark::State::written;
     return ok;
   }
@@ -75,14 +100,43 @@ class VulkanDevice final : public Device {
   Result poll(Mark* mark, uint64_t* ticks) noexcept override {
     return queries_.poll(own(mark), ticks);
   }
+  Result poll_rerun(Mark* mark) noexcept override { return queries_.poll_rerun(own(mark)); }
   void begin_reads() noexcept override { Queries::begin_batch(); }
   void end_reads() noexcept override { Queries::end_batch(); }
 
  private:
+  Result write(Mark* mark, const Stream& stream, Queries::Reads reads) noexcept {
+    if (!stream.handle) {
+      return {GPT_ERROR_INVALID_ARGUMENT,
+              "Vulkan takes timestamps inside a command buffer; pass one that is being recorded "
+              "to gpt_record_on or gpt_region_begin_on"};
+    }
+    if (capture_of(stream) != 0) {
+      return {GPT_ERROR_CAPTURING,
+              "the command buffer is reusable, and a point holds only one time; use a region, "
+              "which is measured at every submission"};
+    }
+    if (!api_.reset_query_pool) {
+      return {GPT_ERROR_UNSUPPORTED,
+              "the target's host_query_reset is 0; enable hostQueryReset and set it to 1, or open "
+              "regions between gpt_vulkan_begin_reusable and gpt_vulkan_end_reusable"};
+    }
+    return contained([&] { return queries_.place(own(mark), commands_of(stream), reads); });
+  }
+
+  Result read_clock(uint64_t* ticks) const noexcept {
+    const VkCalibratedTimestampInfoEXT clock{VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
+                                             nullptr, VK_TIME_DOMAIN_DEVICE_EXT};
+    uint64_t deviation_ns = 0;
+    return checked(api_.get_calibrated_timestamps(api_.device, 1, &clock, ticks, &deviation_ns),
+                   "vkGetCalibratedTimestamps");
+  }
+
   const DeviceApi api_;
   const Traits traits_;
   const uint32_t family_;
   Queries queries_;
+  Reusables reusables_;
 };
 
 // What the instance knows about the device.
@@ -92,7 +146,6 @@ class PhysicalDevice {
       : instance_(instance), handle_(static_cast<VkPhysicalDevice>(handle)) {}
 
   Result describe(Traits& traits, uint32_t& views) const noexcept {
-    // Host resets need this call too, so an application that has them has it.
     PFN_vkGetPhysicalDeviceProperties2 get_properties = nullptr;
     if (!instance_.optional(get_properties, "vkGetPhysicalDeviceProperties2KHR"))
       GPT_TRY(instance_.required(get_properties, "vkGetPhysicalDeviceProperties2"));
@@ -104,6 +157,8 @@ class PhysicalDevice {
     copy_text(traits.name, all.properties.deviceName);
     traits.hardware = reinterpret_cast<uintptr_t>(handle_);
     traits.resolution_ns = traits.tick_ns = all.properties.limits.timestampPeriod;
+    traits.polls_wait = all.properties.vendorID == VK_VENDOR_ID_MESA &&
+                        all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     views = std::clamp(multiview.maxMultiviewViewCount, 1U, Queries::most_views);
     return require_timestamps(all.properties);
   }
@@ -160,7 +215,7 @@ Result open_device(const gpt_vulkan_target& target, Device** out) noexcept {
         reinterpret_cast<PFN_vkGetInstanceProcAddr>(target.get_instance_proc_addr),
         static_cast<VkInstance>(target.instance)};
     DeviceApi api;
-    GPT_TRY(api.load(instance, static_cast<VkDevice>(target.device)));
+    GPT_TRY(api.load(instance, target));
 
     Traits traits;
     uint32_t views = 0;
@@ -174,7 +229,7 @@ Result open_device(const gpt_vulkan_target& target, Device** out) noexcept {
         int64_t{1'000'000} *
         (target.longest_wait_ms != 0 ? target.longest_wait_ms : default_longest_wait_ms);
 
-    *out = std::make_unique<VulkanDevice>(api, traits, target.queue_family, views).release();
+    *out = std::make_unique<VulkanDevice>(api, traits, target, views).release();
     return ok;
   });
 }

@@ -1,7 +1,6 @@
 #include "core/backends/vulkan/queries.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace gpt::backend::vulkan {
@@ -30,46 +29,67 @@ uint32_t slots_below(const QueryRun& run, uint64_t count) noexcept {
                                run.position);
 }
 
-void finish(QueryRun& run, uint32_t slot, State state) noexcept {
-  QueryMark* mark = std::exchange(run.marks[slot], nullptr);
-  if (!mark) return;
-  mark->ticks = run.ticks[slot];
-  mark->state.store(state, std::memory_order_release);
+void detach(QueryMark& mark) noexcept {
+  if (QueryRun* const run = mark.run.load(std::memory_order_relaxed))
+    run->marks[mark.slot] = nullptr;
+  mark.run.store(nullptr, std::memory_order_release);
 }
 
-void detach(QueryMark& mark) noexcept {
-  if (mark.state.load(std::memory_order_relaxed) == State::pending)
-    finish(*mark.run, mark.slot, State::blank);
+bool is_pending(const QueryMark* mark) noexcept { return mark && mark->state == State::pending; }
+
+Result time_of(const QueryMark& mark, uint64_t* ticks) noexcept {
+  switch (mark.state) {
+    case State::written:
+      *ticks = mark.ticks;
+      return ok;
+    case State::pending:
+      return not_ready;
+    case State::resubmitted:
+      return {GPT_ERROR_BAD_TIMESTAMP,
+              "the command buffer was submitted twice, so its timestamps are from different "
+              "submissions; record it afresh for each one, or use regions and "
+              "gpt_vulkan_begin_reusable"};
+    default:
+      return {GPT_ERROR_NOT_RECORDED,
+              "the point's command buffer was discarded before it ran; record the point again"};
+  }
 }
 
 }  // namespace
 
 // A pool that a command buffer may still write is left to vkDestroyDevice. To destroy it could
-// fault the device, and the library can neither see a submission nor wait for one.
+// fault the device, and the library can neither see a submission nor wait for one. But the device
+// should be idle by now, and so one that a later recording has overtaken was thrown away.
 Queries::~Queries() {
+  uint64_t reached = 0;
   for (auto& [commands, log] : logs_) {
-    if (log.executed == log.placed) continue;
     // A lost device writes nothing more, and its objects must still be destroyed.
-    if (read(*log.newest).status == GPT_ERROR_DEVICE_LOST || log.executed == log.placed) continue;
+    if (log.executed != log.placed && read(*log.newest).status == GPT_ERROR_DEVICE_LOST)
+      reached = placements_;
+    if (log.executed == log.placed) reached = std::max(reached, log.latest_placement);
+  }
+  for (auto& [commands, log] : logs_) {
+    if (log.latest_placement <= reached) continue;
     for (const QueryRun* run = log.oldest; run; run = run->next) std::erase(pools_, run->pool);
   }
   for (VkQueryPool pool : pools_) api_.destroy_query_pool(api_.device, pool, nullptr);
 }
 
-Result Queries::place(QueryMark& mark, VkCommandBuffer commands) {
+Result Queries::place(QueryMark& mark, VkCommandBuffer commands, Reads reads) {
   std::unique_lock guard(mutex_);
   detach(mark);
   if (!latest_ || latest_->first != commands) latest_ = &*logs_.try_emplace(commands).first;
   CommandLog& log = latest_->second;
-  if (log.executed > log.settled) GPT_TRY(settle(log, log.executed));
-  if (log.placed % QueryRun::slots == 0) GPT_TRY(append_run(log));
+  if (log.executed > log.settled) GPT_TRY(settle(log, log.executed, reads));
+  if (log.placed % QueryRun::slots == 0) GPT_TRY(append_run(log, reads));
 
   QueryRun& run = *log.newest;
-  mark.run = &run;
+  mark.run.store(&run, std::memory_order_relaxed);
   mark.slot = static_cast<uint32_t>(log.placed++ - run.position);
-  mark.state.store(State::pending, std::memory_order_relaxed);
+  mark.state = State::pending;
+  mark.has_rerun = false;
   run.marks[mark.slot] = &mark;
-  log.changed_since_sweep = true;
+  log.latest_placement = ++placements_;
   guard.unlock();
 
   // The bottom stage at both ends: a start at the top would count the tail of earlier work.
@@ -88,45 +108,45 @@ Result Queries::discard(VkCommandBuffer commands) noexcept {
   return ok;
 }
 
+// Needs the lock. A written query is read again, since its command buffer may have run again.
+Result Queries::refresh(QueryMark& mark) noexcept {
+  QueryRun* const run = mark.run.load(std::memory_order_relaxed);
+  if (!run || run == batch.last_read) return ok;
+  GPT_TRY(read(*run));
+  if (batch.depth > 0) batch.last_read = run;
+  return ok;
+}
+
 Result Queries::poll(QueryMark& mark, uint64_t* ticks) noexcept {
-  if (mark.state.load(std::memory_order_acquire) == State::pending) {
-    const std::lock_guard guard(mutex_);
-    if (mark.state.load(std::memory_order_relaxed) == State::pending &&
-        mark.run != batch.last_read) {
-      GPT_TRY(read(*mark.run));
-      if (batch.depth > 0) batch.last_read = mark.run;
-    }
-  }
-  switch (mark.state.load(std::memory_order_acquire)) {
-    case State::written:
-      *ticks = mark.ticks;
-      return ok;
-    case State::pending:
-      return not_ready;
-    case State::resubmitted:
-      return {GPT_ERROR_BAD_TIMESTAMP,
-              "the point's command buffer was submitted twice, so its timestamps are from "
-              "different submissions; record it afresh for each one"};
-    default:
-      return {GPT_ERROR_NOT_RECORDED,
-              "the point's command buffer was discarded before it ran; record the point again"};
-  }
+  if (!mark.run.load(std::memory_order_acquire)) return time_of(mark, ticks);
+  const std::lock_guard guard(mutex_);
+  GPT_TRY(refresh(mark));
+  return time_of(mark, ticks);
+}
+
+Result Queries::poll_rerun(QueryMark& mark) noexcept {
+  const std::lock_guard guard(mutex_);
+  GPT_TRY(refresh(mark));
+  if (std::exchange(mark.has_rerun, false)) return ok;
+  return mark.run.load(std::memory_order_relaxed) ? not_ready : unsupported;
 }
 
 void Queries::clear(QueryMark& mark) noexcept {
-  if (mark.state.load(std::memory_order_acquire) != State::pending) return;
+  if (!mark.run.load(std::memory_order_acquire)) return;
   const std::lock_guard guard(mutex_);
   detach(mark);
 }
 
 void Queries::begin_batch() noexcept { ++batch.depth; }
-void Queries::end_batch() noexcept { batch = {batch.depth - 1, nullptr}; }
+void Queries::end_batch() noexcept {
+  if (--batch.depth == 0) batch.last_read = nullptr;
+}
 
-Result Queries::append_run(CommandLog& log) {
+Result Queries::append_run(CommandLog& log, Reads reads) {
   ++takes_since_sweep_;
-  if (!first_free_ &&
+  if (!first_free_ && (reads == Reads::freely || runs_.size() >= most_runs + resting_runs_) &&
       takes_since_sweep_ >= std::max(least_takes_between_sweeps, runs_in_use_ / 2)) {
-    GPT_TRY(sweep(log));
+    GPT_TRY(sweep());
     GPT_TRY(settle(log, log.executed));
   }
   if (!first_free_) GPT_TRY(add_block());
@@ -145,7 +165,8 @@ Result Queries::append_run(CommandLog& log) {
 }
 
 Result Queries::add_block() {
-  if (runs_.size() >= most_runs) {
+  const size_t allowed = most_runs + resting_runs_;
+  if (runs_.size() >= allowed) {
     return error(GPT_ERROR_LIMIT,
                  "room for %zu timestamps is taken by command buffers that have not run; submit "
                  "them, or call gpt_vulkan_discard for each one that you drop",
@@ -161,7 +182,7 @@ Result Queries::add_block() {
   pools_.push_back(pool);
 
   const uint32_t per_run = QueryRun::slots * views_;
-  for (uint32_t first = 0; first + per_run <= queries_per_block && runs_.size() < most_runs;
+  for (uint32_t first = 0; first + per_run <= queries_per_block && runs_.size() < allowed;
        first += per_run) {
     first_free_ =
         &runs_.emplace_back(QueryRun{.pool = pool, .first_query = first, .next = first_free_});
@@ -170,17 +191,15 @@ Result Queries::add_block() {
 }
 
 // Finds out what has run where the application does not ask.
-Result Queries::sweep(const CommandLog& recording) noexcept {
-  takes_since_sweep_ = 0;
-  for (auto entry = logs_.begin(); entry != logs_.end();) {
-    CommandLog& log = entry->second;
-    for (QueryRun* run = log.oldest; run; run = run->next) GPT_TRY(read(*run));
-    const bool changed = std::exchange(log.changed_since_sweep, false);
-    if (!changed && log.executed == log.placed && &log != &recording) {
-      GPT_TRY(close(entry));
-    } else {
-      ++entry;
+Result Queries::sweep() noexcept {
+  takes_since_sweep_ = resting_runs_ = 0;
+  for (auto& [commands, log] : logs_) {
+    size_t runs = 0;
+    const bool has_run = log.executed == log.placed;
+    for (QueryRun* run = log.oldest; run; run = run->next, ++runs) {
+      if (!has_run) GPT_TRY(read(*run));
     }
+    if (log.executed == log.placed) resting_runs_ += runs;
   }
   return ok;
 }
@@ -206,24 +225,34 @@ Result Queries::read(QueryRun& run) noexcept {
     // lavapipe calls a query available, with a zero, while its queue is still writing it.
     if (!reading.available || reading.ticks == 0) continue;
     const uint32_t bit = 1U << slot;
-    if (run.written_bits & bit) overwritten |= run.ticks[slot] != reading.ticks;
+    const bool has_changed = (run.written_bits & bit) && run.ticks[slot] != reading.ticks;
+    overwritten |= has_changed;
     run.written_bits |= bit;
     run.ticks[slot] = reading.ticks;
     log.executed = std::max(log.executed, run.position + slot + 1);
-    finish(run, slot, overwritten ? State::resubmitted : State::written);
+    QueryMark* const mark = run.marks[slot];
+    if (!mark) continue;
+    mark->has_rerun |= has_changed;
+    mark->ticks = reading.ticks;
+    if (overwritten || mark->state == State::pending)
+      mark->state = overwritten ? State::resubmitted : State::written;
   }
-  log.changed_since_sweep |= overwritten;
   return ok;
 }
 
 // The log's first `count` slots will not be written from now on.
-Result Queries::settle(CommandLog& log, uint64_t count) noexcept {
+Result Queries::settle(CommandLog& log, uint64_t count, Reads reads) noexcept {
   while (log.settled < count) {
     QueryRun& run = *log.oldest;
     const uint32_t end = slots_below(run, count);
-    if (std::any_of(run.marks.begin(), run.marks.begin() + end, std::identity{})) {
+    if (std::any_of(run.marks.begin(), run.marks.begin() + end, is_pending)) {
+      if (reads != Reads::freely) return ok;
       GPT_TRY(read(run));
-      for (uint32_t slot = 0; slot < end; ++slot) finish(run, slot, State::discarded);
+    }
+    for (uint32_t slot = 0; slot < end; ++slot) {
+      QueryMark* const mark = run.marks[slot];
+      if (is_pending(mark)) mark->state = State::discarded;
+      if (mark) detach(*mark);
     }
     log.settled = run.position + end;
     log.executed = std::max(log.executed, log.settled);

@@ -3,13 +3,14 @@
 // An unwritten query may be in a command buffer that is running, is yet to be submitted, or was
 // thrown away, and polling cannot tell which. To reuse it on a guess would let a late write pass
 // for another mark's time. So a query belongs to its command buffer, not to its mark, until it is
-// settled: known never to be written again. There are three ways to know.
+// settled: known never to be written again. There are two ways to know.
 //
 //  1. The command buffer takes a mark after one of its queries was seen written. It has been begun
 //     afresh, so that query and all earlier ones are from recordings that no longer exist.
 //  2. The application discards it.
-//  3. Its last query is written, and nothing about it changes from one sweep to the next. This is
-//     for command buffers that are freed after one use.
+//
+// That it has run and then lain idle proves nothing, since it may be submitted again. One that was
+// freed keeps its queries until the driver gives its handle to another.
 #pragma once
 
 #include <array>
@@ -30,10 +31,11 @@ struct CommandLog;
 struct QueryMark : Mark {
   enum class State : uint8_t { blank, pending, written, discarded, resubmitted };
 
-  // Only a pending mark has a query, so any other can be used without the lock.
-  std::atomic<State> state{State::blank};
+  // A mark keeps its query until that is settled. After that it can be used without the lock.
+  std::atomic<QueryRun*> run{nullptr};
   uint32_t slot = 0;
-  QueryRun* run = nullptr;
+  State state = State::blank;
+  bool has_rerun = false;
   uint64_t ticks = 0;
 };
 
@@ -63,21 +65,26 @@ struct CommandLog {
   uint64_t settled = 0;
   uint64_t executed = 0;
   uint64_t placed = 0;
-  bool changed_since_sweep = true;
+  // Of all the logs' slots, how many had been placed with this one's last.
+  uint64_t latest_placement = 0;
 };
 
 class Queries {
  public:
   static constexpr uint32_t most_views = 32;
 
+  // When a placement may read queries, to find some to reuse.
+  enum class Reads : uint8_t { freely, at_the_limit };
+
   Queries(const DeviceApi& api, uint32_t views) : api_(api), views_(views) {}
   ~Queries();
 
   // May throw std::bad_alloc.
-  Result place(QueryMark& mark, VkCommandBuffer commands);
+  Result place(QueryMark& mark, VkCommandBuffer commands, Reads reads);
   Result discard(VkCommandBuffer commands) noexcept;
   Result poll(QueryMark& mark, uint64_t* ticks) noexcept;
-  // Lets go of a pending mark's query, which stays with its command buffer.
+  Result poll_rerun(QueryMark& mark) noexcept;
+  // Lets go of a mark's query, which stays with its command buffer.
   void clear(QueryMark& mark) noexcept;
 
   // Between these, a thread's polls of one run in a row share one reading.
@@ -87,11 +94,12 @@ class Queries {
  private:
   using Logs = std::pmr::unordered_map<VkCommandBuffer, CommandLog>;
 
-  Result append_run(CommandLog& log);
+  Result append_run(CommandLog& log, Reads reads);
   Result add_block();
-  Result sweep(const CommandLog& recording) noexcept;
+  Result sweep() noexcept;
+  Result refresh(QueryMark& mark) noexcept;
   Result read(QueryRun& run) noexcept;
-  Result settle(CommandLog& log, uint64_t count) noexcept;
+  Result settle(CommandLog& log, uint64_t count, Reads reads = Reads::freely) noexcept;
   void free_oldest_run(CommandLog& log) noexcept;
   Result close(Logs::iterator& entry) noexcept;
 
@@ -108,6 +116,9 @@ class Queries {
   std::deque<QueryRun> runs_;
   QueryRun* first_free_ = nullptr;
   size_t runs_in_use_ = 0;
+  // Those of command buffers that had run at the last sweep. They do not count against the limit.
+  size_t resting_runs_ = 0;
+  uint64_t placements_ = 0;
   // Spaces the sweeps out, so that each run that is taken pays for a bounded share of one.
   size_t takes_since_sweep_ = 0;
 };

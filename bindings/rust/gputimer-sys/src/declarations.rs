@@ -271,6 +271,7 @@ pub struct gpt_timer_info {
     pub resolution_ns: f64,
     pub cache_bytes: u64,
     pub longest_wait_ns: i64,
+    pub replay_resolution_ns: f64,
 }
 
 #[repr(C)]
@@ -375,6 +376,7 @@ pub struct gpt_report_row {
     pub rank_min_ns: i64,
     pub rank_mean_ns: f64,
     pub rank_max_ns: i64,
+    pub replayed: u64,
 }
 
 #[repr(C)]
@@ -491,5 +493,7 @@ extern "C" {
     pub fn gpt_trace_sync(before_ns: i64, after_ns: i64) -> gpt_status;
     pub fn gpt_trace_merge(paths: *const *const c_char, count: usize, output: *const c_char, progress: gpt_progress, context: *mut c_void, alignment: *mut gpt_trace_alignment) -> gpt_status;
     pub fn gpt_trace_merge_with(paths: *const *const c_char, count: usize, output: *const c_char, flags: u64, progress: gpt_progress, context: *mut c_void, alignment: *mut gpt_trace_alignment) -> gpt_status;
+    pub fn gpt_vulkan_begin_reusable(timer: gpt_timer, command_buffer: *mut c_void, regions: u32) -> gpt_status;
+    pub fn gpt_vulkan_end_reusable(timer: gpt_timer, command_buffer: *mut c_void) -> gpt_status;
     pub fn gpt_vulkan_discard(timer: gpt_timer, command_buffer: *mut c_void) -> gpt_status;
 }
