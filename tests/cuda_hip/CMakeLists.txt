@@ -6,8 +6,8 @@ function(add_cases name)
   target_link_libraries(${name} PUBLIC test_support)
 endfunction()
 
-add_cases(cuda_hip_cases capture.cpp clock.cpp contexts.cpp events.cpp mechanisms.cpp rig.cpp
-          sweep.cpp)
+add_cases(cuda_hip_cases capture.cpp clock.cpp contexts.cpp events.cpp mechanisms.cpp
+          replays.cpp rig.cpp sweep.cpp)
 target_compile_definitions(cuda_hip_cases PRIVATE MODULE_FOLDER="${GPUTIMER_LIBRARY_DIR}/gputimer")
 add_cases(cuda_hip_long_run long_run.cpp)
 
@@ -58,8 +58,6 @@ foreach(backend IN ITEMS cuda hip)
 endforeach()
 
 if(TARGET gputimer_cuda)
-  add_cases(cuda_replay_cases replays.cpp)
-  target_link_libraries(test_cuda PRIVATE cuda_replay_cases)
   gputimer_run_test(cuda_long_replays_simulated test_cuda ARGS [long])
   set_tests_properties(cuda_long_replays_simulated PROPERTIES LABELS unsanitized)
 endif()

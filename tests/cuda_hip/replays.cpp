@@ -1,4 +1,4 @@
-// Regions inside graphs, with the shipped kernels on the simulated driver.
+// Regions inside graphs, with the shipped PTX on the simulated drivers.
 #include <catch2/generators/catch_generators.hpp>
 #include <cstdio>
 #include <functional>
@@ -41,9 +41,13 @@ void replay(void* graph, void* stream, int times) {
   gpusim_synchronize(stream);
 }
 
+struct Replaying : Simulated {
+  Replaying() { ONLY_IF(is_cuda() || gpusim_version() >= 6000); }
+};
+
 }  // namespace
 
-#define REPLAY_CASE(name) TEST_CASE_METHOD(test::Simulated, name, "[replays]")
+#define REPLAY_CASE(name) TEST_CASE_METHOD(Replaying, name, "[replays]")
 
 REPLAY_CASE("every replay is measured, with nesting, laps, work and a second stream") {
   const Timer timer(backend, stream);
@@ -179,6 +183,21 @@ REPLAY_CASE("a timer that is off adds no node, and one that is on always adds th
   }
 }
 
+REPLAY_CASE("a clock that runs at a false rate times no replay") {
+  const Timer timer(backend, stream);
+  gpusim_set_drift_ppm(1e10);
+  replay(graph_of(timer, "decode", stream, 1 * us), stream, 1);
+  const Report report = Report::of(timer);
+  CHECK(report.row({"decode"}).count == 0);
+  CHECK(report.row({"decode"}).dropped_by[GPT_DROP_FAULT] == 1);
+}
+
+REPLAY_CASE("a step of a timer on the legacy stream harms no capture") {
+  const Timer timer(backend);
+  graph_of(timer, "decode", stream, 1 * us);
+  capture(stream, [&] { REQUIRE_OK(gpt_step_begin(timer, 1)); });
+}
+
 REPLAY_CASE("a reset of the device is a fault, and finishes the steps that waited for it") {
   const Timer timer(backend, stream);
   void* const graph = graph_of(timer, "decode", stream, 1 * us);
@@ -217,7 +236,8 @@ REPLAY_CASE("whichever vendor call fails, a captured region is measured or count
 }
 
 REPLAY_CASE("a trace has the replays that ran during it, with no host time") {
-  const std::string path = "replays." + std::to_string(gpusim_version()) + ".json";
+  const std::string path =
+      backend + std::string(".replays.") + std::to_string(gpusim_version()) + ".json";
   const Timer timer(backend, stream);
   void* const graph = graph_of(timer, "decode", stream, 50 * us);
   replay(graph, stream, 2);

@@ -93,6 +93,22 @@ def case_a_capture_survives_a_record_and_its_graph_is_timed():
     assert timer.ns >= 2 * MS
 
 
+def case_a_region_in_a_graph_is_measured_at_every_replay():
+    timer = Timer("cuda")
+    work(1)
+    with cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        with timer.region("decode"):
+            work(MS)
+        graph = stream.end_capture()
+        for _ in range(10):
+            graph.launch()
+        stream.synchronize()
+    row = timer.report()["decode"]
+    assert (row.replayed, row.dropped) == (10, 0)
+    assert row.min_ns == pytest.approx(MS, rel=0.01)
+
+
 def case_a_bench_follows_the_current_stream():
     work(1)
     with cuda.Stream(non_blocking=True):

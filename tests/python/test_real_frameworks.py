@@ -233,7 +233,5 @@ def test_example(framework, name, capsys):
 
 
 def test_the_graph_example_measures_every_replay(torch):
-    if torch.version.hip:
-        pytest.skip("regions in HIP graphs are only counted")
     timer = runpy.run_path(str(ROOT / "examples/python/pytorch_graph.py"))["timer"]
     assert timer.report()["decode", "layer"].replayed == 240

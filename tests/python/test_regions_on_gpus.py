@@ -24,7 +24,7 @@ def test_a_region_follows_the_current_stream_and_ends_where_it_began(sim):
     assert (row.device, round(row.total_ns / 1000)) == ("cuda:0", 250)
 
 
-def capture_around_regions(sim, nodes):
+def capture_around_regions(sim):
     captured, other = sim.stream_create(0), sim.stream_create(0)
     timer = gputimer.Timer(sim.backend, stream=captured)
     with gputimer.trace(os.devnull):
@@ -38,28 +38,27 @@ def capture_around_regions(sim, nodes):
         for _ in range(100):
             timer.begin("beside", stream=other).end()
         report = timer.report()
-        assert sim.end_capture(captured) == nodes
+        assert sim.end_capture(captured) == 3
     assert sim.violations() == 0
     assert (report["straddling"].dropped_by, report["beside"].count) == ({"capture": 1}, 100)
-    return timer, captured
 
-
-@simulated("cuda")
-def test_regions_in_a_cuda_graph_are_measured_at_every_replay(sim):
-    timer, stream = capture_around_regions(sim, nodes=3)
     for number in range(3):
         with timer.step(number):
-            sim.launch_graph(sim.captured_graph(stream), stream)
+            sim.launch_graph(sim.captured_graph(captured), captured)
     steps = [step["captured"].total_ns for step in timer.finished_steps(wait=True)]
     assert steps == [1000] * 3
     row = timer.report()["captured"]
     assert (row.count, row.replayed, row.host_ns) == (3, 3, 0)
 
 
+@simulated("cuda")
+def test_regions_in_a_cuda_graph_are_measured_at_every_replay(sim):
+    capture_around_regions(sim)
+
+
 @simulated("hip")
-def test_regions_in_a_hip_graph_are_counted_and_the_capture_survives(sim):
-    timer, _ = capture_around_regions(sim, nodes=1)
-    assert timer.report()["straddling", "captured"].dropped_by == {"capture": 1}
+def test_regions_in_a_hip_graph_are_measured_at_every_replay(sim):
+    capture_around_regions(sim)
 
 
 @simulated("cuda")

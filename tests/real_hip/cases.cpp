@@ -105,7 +105,41 @@ TEST_CASE("an event without timing is refused") {
                 GPT_ERROR_NO_PROFILING, "timing disabled");
 }
 
-TEST_CASE("a capture gains no node, and survives every reading") {
+TEST_CASE("regions in a graph are measured at every replay, or on ROCm 5 counted") {
+  hipStream_t stream = make_stream();
+  launch(stream, 0);
+  must(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  const Pair pair(stream);
+  gpt_region decode{};
+  REQUIRE_OK(gpt_region_begin(pair.timer, "decode", &decode));
+  pair.region("layer", stream, 300 * us);
+  REQUIRE_OK(gpt_region_end(decode));
+  hipGraph_t graph = nullptr;
+  must(hipStreamEndCapture(stream, &graph));
+  if (is_rocm_5()) {
+    CHECK(Report::of(pair.timer).row({"decode", "layer"}).dropped_by[GPT_DROP_CAPTURE] == 1);
+    return;
+  }
+  REQUIRE(std::string(Report::of(pair.timer).info().fault).empty());
+  hipGraphExec_t instance = nullptr;
+  must(hipGraphInstantiate(&instance, graph, nullptr, nullptr, 0));
+  {
+    const Hold hold(stream);
+    for (int number = 1; number <= 4; ++number) {
+      REQUIRE_OK(gpt_step_begin(pair.timer, number));
+      for (int count = 0; count < number; ++count) must(hipGraphLaunch(instance, stream));
+    }
+    REQUIRE_OK(gpt_step_end(pair.timer));
+  }
+  const Report report = Report::of(pair.timer);
+  REQUIRE(report.counts() == "decode=10 decode/layer=10");
+  CHECK(is_near(static_cast<double>(report.row({"decode", "layer"}).min_ns), 300 * us));
+  CHECK(pair.timer.info().replay_resolution_ns == 10);
+  for (uint64_t number = 1; number <= 4; ++number)
+    CHECK(Report::next_step(pair.timer).row({"decode"}).replayed == number);
+}
+
+TEST_CASE("a capture gains no node from a point, and survives every reading") {
   hipStream_t stream = make_stream();
   const Pair pair(stream);
   const Pair beside(make_stream());

@@ -32,5 +32,12 @@ if(TARGET gputimer_hip)
   gputimer_add_simulator(sim_hip_bundled hip.cpp "${GPUTIMER_HIP_INCLUDE_DIR}"
                          OUTPUT_NAME amdhip64 NO_SONAME ON
                          LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/simulators/bundled>")
-  add_dependencies(sim_hip sim_hip_bundled)
+
+  add_library(sim_hiprtc SHARED hiprtc.cpp)
+  gputimer_configure_target(sim_hiprtc)
+  target_compile_definitions(sim_hiprtc PRIVATE
+                             STAMP_PTX="${PROJECT_SOURCE_DIR}/core/backends/cuda/stamp.ptx")
+  set_target_properties(sim_hiprtc PROPERTIES OUTPUT_NAME hiprtc
+                        LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/simulators>")
+  add_dependencies(sim_hip sim_hip_bundled sim_hiprtc)
 endif()

@@ -273,11 +273,7 @@ CUresult cuModuleUnload(CUmodule module) {
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
-  CALL {
-    auto& module = machine.checked<Module>(handle, "the module is unloaded");
-    require(module.functions.contains(name), not_found);
-    *function = reinterpret_cast<CUfunction>(&module.functions.at(name));
-  };
+  CALL { *function = reinterpret_cast<CUfunction>(&machine.function(handle, name)); };
 }
 
 // One thread runs, whatever the grid.

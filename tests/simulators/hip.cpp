@@ -20,6 +20,8 @@ const Vendor sim::vendor{"hip", "Simulated HIP device", "7.0", false};
 
 namespace {
 
+constexpr int wall_clock_rate = 10017;
+
 // From ROCm 7 on, a fault on any device is the answer to every call.
 void require_no_fault(Machine& machine) {
   if (!machine.is_rocm_7()) return;
@@ -96,6 +98,7 @@ hipError_t hipDeviceGetName(char* name, int capacity, hipDevice_t device) {
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   CALL {
     machine.primary(device);
+    if (attribute == wall_clock_rate) return void(*value = 1'000'000);
     const bool cache = attribute == hipDeviceAttributeL2CacheSize;
     require(cache || attribute == hipDeviceAttributeCanUseStreamWaitValue, invalid_value);
     *value = cache ? static_cast<int>(machine.settings.cache_bytes) : 1;
@@ -153,6 +156,15 @@ hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* stat
   CALL {
     *status =
         static_cast<hipStreamCaptureStatus>(machine.capture_status(looked_up(machine, stream)));
+  };
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t handle, hipStreamCaptureStatus* status,
+                                   unsigned long long* id) {
+  CALL {
+    Stream& stream = looked_up(machine, handle);
+    *status = static_cast<hipStreamCaptureStatus>(machine.capture_status(stream));
+    if (stream.capturing) *id = stream.graph->id;
   };
 }
 
@@ -251,10 +263,37 @@ hipError_t hipPointerGetAttribute(void* value, hipPointer_attribute attribute,
   CALL {
     const Allocation* allocation = machine.allocation_at(reinterpret_cast<uintptr_t>(address));
     require(allocation && attribute == HIP_POINTER_ATTRIBUTE_BUFFER_ID, invalid_value);
+    machine.advance(*allocation->context);
     *static_cast<uint32_t*>(value) = static_cast<uint32_t>(allocation->id);
   };
 }
 
 hipError_t hipMemsetAsync(void* address, int /*value*/, size_t bytes, hipStream_t stream) {
   CALL { machine.fill(machine.stream(stream), reinterpret_cast<uintptr_t>(address), bytes); };
+}
+
+hipError_t hipHostMalloc(void** address, size_t bytes, unsigned flags) {
+  CALL { *address = machine.allocate(machine.current(), bytes, flags & hipHostMallocMapped); };
+}
+
+// The code is PTX: see hiprtc.cpp.
+hipError_t hipModuleLoadData(hipModule_t* module, const void* code) {
+  CALL {
+    Module& loaded = machine.load_module(machine.current(), static_cast<const char*>(code));
+    *module = reinterpret_cast<hipModule_t>(&loaded);
+  };
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
+  CALL { *function = reinterpret_cast<hipFunction_t>(&machine.function(module, name)); };
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned /*grid_x*/, unsigned /*grid_y*/,
+                                 unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
+                                 unsigned /*block_z*/, unsigned /*shared_bytes*/,
+                                 hipStream_t stream, void** arguments, void** /*extra*/) {
+  CALL {
+    machine.launch(looked_up(machine, stream), reinterpret_cast<Function*>(function)->kernel,
+                   arguments);
+  };
 }

@@ -235,6 +235,7 @@ class Machine {
   Stream& create_stream(Context& context, bool blocking, bool by_vendor_call);
   Event& create_event(Context& context, bool timing, bool by_vendor_call);
   Module& load_module(Context& context, const char* text);
+  Function& function(void* module, const char* name);
   void* allocate(Context& context, uint64_t bytes, bool mapped);
   void free(uintptr_t address);
   // Null unless a live allocation starts there.

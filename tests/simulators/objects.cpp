@@ -132,6 +132,12 @@ Module& Machine::load_module(Context& context, const char* text) {
   return module;
 }
 
+Function& Machine::function(void* module, const char* name) {
+  auto& functions = checked<Module>(module, "the module is unloaded").functions;
+  require(functions.contains(name), not_found);
+  return functions.at(name);
+}
+
 // A dead allocation's address is given out again.
 void* Machine::allocate(Context& context, uint64_t bytes, bool mapped) {
   unsafe_call();

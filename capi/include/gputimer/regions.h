@@ -31,8 +31,8 @@ enum {
  * If the parent ends first, the region was not its child. It is counted beside that parent, and
  * later regions nest under it only if they name it.
  *
- * On a CUDA stream under graph capture, and in a reusable Vulkan command buffer, the region is
- * measured at every replay. There, and in any command buffer, it nests only under regions that
+ * On a CUDA or HIP stream under graph capture, and in a reusable Vulkan command buffer, the region
+ * is measured at every replay. There, and in any command buffer, it nests only under regions that
  * began in the same one.
  *
  * A region that cannot be measured (a full backlog, a device fault) still opens and ends with

@@ -53,6 +53,5 @@ foreach(name IN ITEMS spin stamp)
 endforeach()
 
 include(../events/sources.cmake)
-gputimer_add_event_backend(cuda "${GPUTIMER_CUDA_INCLUDE_DIR}"
-                           context.cpp driver.cpp module.cpp stamper.cpp)
+gputimer_add_event_backend(cuda "${GPUTIMER_CUDA_INCLUDE_DIR}" context.cpp driver.cpp module.cpp)
 target_include_directories(gputimer_cuda PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

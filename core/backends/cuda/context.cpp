@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spin_ptx.hpp"
+#include "stamp_ptx.hpp"
 
 namespace gpt::backend::cuda {
 
@@ -144,17 +145,25 @@ Result Context::fill(void* stream, uint64_t address, uint64_t bytes) const noexc
   return GPT_CUDA(driver_, MemsetD8Async, address, 0, bytes, static_cast<CUstream>(stream));
 }
 
-Result Context::allocate_word(events::SharedWord* out) const noexcept {
-  void* host = nullptr;
-  CUdeviceptr device = 0;
-  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &host, sizeof(uint32_t), CU_MEMHOSTALLOC_DEVICEMAP));
-  const Result result = GPT_CUDA(driver_, MemHostGetDevicePointer, &device, host, 0);
+Result Context::allocate_shared(uint64_t bytes, void** host, uint64_t* device) const noexcept {
+  void* allocated = nullptr;
+  CUdeviceptr mapped = 0;
+  GPT_TRY(GPT_CUDA(driver_, MemHostAlloc, &allocated, bytes, CU_MEMHOSTALLOC_DEVICEMAP));
+  const Result result = GPT_CUDA(driver_, MemHostGetDevicePointer, &mapped, allocated, 0);
   if (result.status == GPT_OK) {
-    *out = {static_cast<uint32_t*>(host), device};
+    *host = allocated;
+    *device = mapped;
   } else {
-    driver_.MemFreeHost(host);
+    driver_.MemFreeHost(allocated);
   }
   return result;
+}
+
+Result Context::allocate_word(events::SharedWord* out) const noexcept {
+  void* host = nullptr;
+  GPT_TRY(allocate_shared(sizeof(uint32_t), &host, &out->device));
+  out->host = static_cast<uint32_t*>(host);
+  return ok;
 }
 
 void Context::free_word(const events::SharedWord& word) const noexcept {
@@ -180,7 +189,21 @@ Result Context::spin(void* stream, int64_t ns) noexcept {
   }
   auto wanted_ns = static_cast<uint64_t>(std::max<int64_t>(ns, 0));
   void* arguments[] = {&wanted_ns};
-  return GPT_CUDA(driver_, LaunchKernel, spin_kernel_, 1, 1, 1, 1, 1, 1, 0,
+  return launch(spin_kernel_, stream, arguments);
+}
+
+Result Context::load_stamp_kernels(void** stamp, void** clock) noexcept {
+  if (!stamp_module_) GPT_TRY(GPT_CUDA(driver_, ModuleLoadData, &stamp_module_, stamp_ptx));
+  CUfunction kernel = nullptr;
+  GPT_TRY(GPT_CUDA(driver_, ModuleGetFunction, &kernel, stamp_module_, "gputimer_stamp"));
+  *stamp = kernel;
+  GPT_TRY(GPT_CUDA(driver_, ModuleGetFunction, &kernel, stamp_module_, "gputimer_clock"));
+  *clock = kernel;
+  return ok;
+}
+
+Result Context::launch(void* kernel, void* stream, void** arguments) const noexcept {
+  return GPT_CUDA(driver_, LaunchKernel, static_cast<CUfunction>(kernel), 1, 1, 1, 1, 1, 1, 0,
                   static_cast<CUstream>(stream), arguments, nullptr);
 }
 

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/backends/cuda/stamper.hpp"
+#include "core/backends/cuda/driver.hpp"
 
 namespace gpt::backend::cuda {
 
@@ -13,7 +13,6 @@ class Context {
   static constexpr const char* method = "CUDA events";
   static constexpr uint64_t unreported_cache_bytes = 0;
   static constexpr bool reads_from_anywhere = false;
-  static constexpr bool can_stamp = true;
   struct Saved {
     bool pushed;
     // If ours was pushed: the one below it, or null.
@@ -69,7 +68,6 @@ class Context {
     *capture = status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? id + 1 : 0;
     return ok;
   }
-  Stamper& stamper() noexcept { return stamper_; }
 
   Result owns(void* stream, bool* ours) const noexcept;
   Result create_stream(int priority, void** out) const noexcept;
@@ -92,6 +90,12 @@ class Context {
   Result allocate_word(events::SharedWord* out) const noexcept;
   void free_word(const events::SharedWord& word) const noexcept;
   Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
+
+  static bool can_stamp() noexcept { return true; }
+  Result load_stamp_kernels(void** stamp, void** clock) noexcept;
+  Result allocate_shared(uint64_t bytes, void** host, uint64_t* device) const noexcept;
+  // One thread.
+  Result launch(void* kernel, void* stream, void** arguments) const noexcept;
 
   Result drain() const noexcept;
   Result spin(void* stream, int64_t ns) noexcept;
@@ -119,7 +123,7 @@ class Context {
   CUdeviceptr device_witness_ = 0;
   std::optional<unsigned long long> witness_id_;
 
-  Stamper stamper_{driver_};
+  CUmodule stamp_module_ = nullptr;
   std::mutex spin_mutex_;
   CUmodule spin_module_ = nullptr;
   CUfunction spin_kernel_ = nullptr;

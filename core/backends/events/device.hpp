@@ -9,6 +9,7 @@
 #include "core/backends/events/gates.hpp"
 #include "core/backends/events/queue_watch.hpp"
 #include "core/backends/events/scope.hpp"
+#include "core/backends/events/stamper.hpp"
 
 namespace gpt::backend::events {
 
@@ -151,24 +152,22 @@ class EventDevice final : public Device {
     return ok;
   }
 
-  uint64_t capture_of([[maybe_unused]] const Stream& stream) noexcept override {
+  uint64_t capture_of(const Stream& stream) noexcept override {
+    // The legacy stream is never captured, and the others' ids stay 0 after a failure.
     uint64_t capture = 0;
-    if constexpr (Context::can_stamp) {
-      // The legacy stream is never captured, and the others' ids stay 0 after a failure.
-      if (!stream.handle) return 0;
-      static_cast<void>(within(context_, Capture::as_caller,
-                               [&] { return context_.capture_of(stream.handle, &capture); }));
-    }
+    if (!stream.handle || !context_.can_stamp()) return 0;
+    static_cast<void>(within(context_, Capture::as_caller,
+                             [&] { return context_.capture_of(stream.handle, &capture); }));
     return capture;
   }
   Result open_ring(StampRing** out) noexcept override {
-    return with_stamper([&](auto& stamper) { return stamper.open(out); });
+    return within(context_, Capture::relaxed, [&] { return stamper_.open(out); });
   }
   Result stamp(const Stream& stream, uint64_t tag) noexcept override {
-    return with_stamper([&](auto& stamper) { return stamper.stamp(stream.handle, tag); });
+    return within(context_, Capture::relaxed, [&] { return stamper_.stamp(stream.handle, tag); });
   }
   Result read_stamp_clock(StampClock* out) noexcept override {
-    return with_stamper([&](auto& stamper) { return stamper.read_clock(out); });
+    return within(context_, Capture::relaxed, [&] { return stamper_.read_clock(out); });
   }
 
   Result place_anchor(Mark* mark) noexcept override {
@@ -301,15 +300,6 @@ class EventDevice final : public Device {
   }
 
   template <class Body>
-  Result with_stamper([[maybe_unused]] Body body) noexcept {
-    if constexpr (Context::can_stamp) {
-      return within(context_, Capture::relaxed, [&] { return body(context_.stamper()); });
-    } else {
-      return unsupported;
-    }
-  }
-
-  template <class Body>
   Result enqueue(const Stream& stream, Body body) noexcept {
     Visit<Context> visit;
     GPT_TRY(visit.begin(context_, Capture::relaxed));
@@ -337,7 +327,7 @@ class EventDevice final : public Device {
     if (!capturing) [[likely]]
       return ok;
     return {GPT_ERROR_CAPTURING,
-            Context::can_stamp
+            context_.can_stamp()
                 ? "the stream is being captured into a graph, and a point holds only one time; use "
                   "a region, which is measured at every replay, or time the graph's launch"
                 : "the stream is being captured into a graph, and captured work has no times; "
@@ -370,6 +360,7 @@ class EventDevice final : public Device {
   // A recorded event of this context, to try adopted ones against.
   void* reference_ = nullptr;
   Gates<Context> gates_;
+  Stamper<Context> stamper_{context_};
 
   std::mutex scratch_mutex_;
   uint64_t scratch_ = 0;

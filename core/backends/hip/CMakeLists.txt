@@ -6,6 +6,13 @@ if(NOT GPUTIMER_HIP_INCLUDE_DIR)
   return()
 endif()
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stamp.hip)
+file(READ stamp.hip source)
+file(CONFIGURE OUTPUT stamp_source.hpp @ONLY
+     CONTENT "#pragma once\ninline constexpr const char* stamp_source = R\"hip(@source@)hip\";\n")
+
 include(../events/sources.cmake)
-gputimer_add_event_backend(hip "${GPUTIMER_HIP_INCLUDE_DIR}" context.cpp module.cpp runtime.cpp)
+gputimer_add_event_backend(hip "${GPUTIMER_HIP_INCLUDE_DIR}"
+                           compiler.cpp context.cpp module.cpp runtime.cpp)
+target_include_directories(gputimer_hip PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(gputimer_hip PRIVATE __HIP_PLATFORM_AMD__)

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "core/backends/hip/compiler.hpp"
+
 namespace gpt::backend::hip {
 namespace {
 
@@ -176,6 +178,50 @@ Result Context::wait_for_word(void* stream, const events::SharedWord& word,
   }
   return GPT_HIP(runtime_, StreamWaitValue32, static_cast<hipStream_t>(stream), word.host, least,
                  hipStreamWaitValueGte, UINT32_MAX);
+}
+
+Result Context::capture_of(void* stream, uint64_t* capture) const noexcept {
+  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  GPT_TRY(GPT_HIP(runtime_, StreamGetCaptureInfo, static_cast<hipStream_t>(stream), &status, &id));
+  *capture = status == hipStreamCaptureStatusActive ? id + 1 : 0;
+  return ok;
+}
+
+Result Context::load_stamp_kernels(void** stamp, void** clock) noexcept {
+  // hipDeviceAttributeWallClockRate, which the headers of ROCm 5.2 lack.
+  constexpr auto wall_clock_rate = static_cast<hipDeviceAttribute_t>(10017);
+  if (!stamp_module_) {
+    int khz = 0;
+    GPT_TRY(GPT_HIP(runtime_, DeviceGetAttribute, &khz, wall_clock_rate, ordinal_));
+    if (khz <= 0) return {GPT_ERROR_CAPTURING, "the device has no clock that a kernel can read"};
+    GPT_TRY(contained([&]() -> Result {
+      if (compile_failure_.empty())
+        compile_failure_ = compile_stamp_kernels(runtime_, khz, stamp_code_).message;
+      return compile_failure_.empty() ? ok : Result{GPT_ERROR_RUNTIME, compile_failure_.c_str()};
+    }));
+    GPT_TRY(GPT_HIP(runtime_, ModuleLoadData, &stamp_module_, stamp_code_.data()));
+  }
+  hipFunction_t kernel = nullptr;
+  GPT_TRY(GPT_HIP(runtime_, ModuleGetFunction, &kernel, stamp_module_, "gputimer_stamp"));
+  *stamp = kernel;
+  GPT_TRY(GPT_HIP(runtime_, ModuleGetFunction, &kernel, stamp_module_, "gputimer_clock"));
+  *clock = kernel;
+  return ok;
+}
+
+// The host and the device see it at one address.
+Result Context::allocate_shared(uint64_t bytes, void** host, uint64_t* device) const noexcept {
+  GPT_TRY(GPT_HIP(runtime_, HostMalloc, host, bytes, hipHostMallocMapped | hipHostMallocCoherent));
+  *device = reinterpret_cast<uintptr_t>(*host);
+  return ok;
+}
+
+Result Context::launch(void* kernel, void* stream, void** arguments) const noexcept {
+  // Some versions of ROCm 7 would invalidate every capture in the process.
+  if (!stream && runtime_.major_version() >= 7) return unsupported;
+  return GPT_HIP(runtime_, ModuleLaunchKernel, static_cast<hipFunction_t>(kernel), 1U, 1U, 1U, 1U,
+                 1U, 1U, 0U, static_cast<hipStream_t>(stream), arguments, nullptr);
 }
 
 Result Context::drain() const noexcept {

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/backends/hip/runtime.hpp"
 
@@ -17,7 +19,6 @@ class Context {
   static constexpr uint64_t unreported_cache_bytes = 256 << 20;
   // hipEventElapsedTime looks at neither the thread's device nor any capture.
   static constexpr bool reads_from_anywhere = true;
-  static constexpr bool can_stamp = false;
   struct Saved {
     int ordinal;
   };
@@ -82,6 +83,13 @@ class Context {
   void free_word(const events::SharedWord& word) const noexcept;
   Result wait_for_word(void* stream, const events::SharedWord& word, uint32_t least) const noexcept;
 
+  [[nodiscard]] bool can_stamp() const noexcept { return runtime_.can_stamp(); }
+  Result capture_of(void* stream, uint64_t* capture) const noexcept;
+  Result load_stamp_kernels(void** stamp, void** clock) noexcept;
+  Result allocate_shared(uint64_t bytes, void** host, uint64_t* device) const noexcept;
+  // One thread.
+  Result launch(void* kernel, void* stream, void** arguments) const noexcept;
+
   Result drain() const noexcept;
   Result spin(void* stream, int64_t ns) const noexcept;
 
@@ -97,6 +105,11 @@ class Context {
   const Runtime& runtime_;
   const int32_t ordinal_;
   mutable std::mutex pair_mutex_;
+
+  std::vector<char> stamp_code_;
+  // Compiling takes too long to try it again for each region.
+  std::string compile_failure_;
+  hipModule_t stamp_module_ = nullptr;
 
   // Nothing tells of a reset, after which our streams and memory may crash the runtime. An
   // allocation goes with them, any address may be asked about, and allocations have ids.

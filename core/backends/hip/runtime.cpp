@@ -7,6 +7,7 @@ namespace gpt::backend::hip {
 #define GPT_HIP_MATCH(Returned, entry, ...) \
   static_assert(requires { static_cast<Returned (*)(__VA_ARGS__)>(::hip##entry); });
 GPT_HIP_ENTRIES(GPT_HIP_MATCH)
+GPT_HIP_STAMP_ENTRIES(GPT_HIP_MATCH)
 #undef GPT_HIP_MATCH
 
 Result Runtime::load() noexcept {
@@ -20,6 +21,10 @@ Result Runtime::load() noexcept {
   if (!library.find("hip" #entry, entry))  \
     return error(GPT_ERROR_BACKEND_UNAVAILABLE, "the HIP runtime lacks hip" #entry "; %s", cure);
   GPT_HIP_ENTRIES(GPT_HIP_FIND)
+#undef GPT_HIP_FIND
+  has_stamp_entries_ = true;
+#define GPT_HIP_FIND(Returned, entry, ...) has_stamp_entries_ &= library.find("hip" #entry, entry);
+  GPT_HIP_STAMP_ENTRIES(GPT_HIP_FIND)
 #undef GPT_HIP_FIND
   return ok;
 }

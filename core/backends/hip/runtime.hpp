@@ -36,6 +36,16 @@
   entry(hipError_t, StreamIsCapturing, hipStream_t, hipStreamCaptureStatus*)                    \
   entry(hipError_t, StreamWaitValue32, hipStream_t, void*, uint32_t, unsigned, uint32_t)        \
   entry(hipError_t, ThreadExchangeStreamCaptureMode, hipStreamCaptureMode*)
+
+// Only regions inside graphs need these.
+#define GPT_HIP_STAMP_ENTRIES(entry)                                                            \
+  entry(hipError_t, HostMalloc, void**, size_t, unsigned)                                       \
+  entry(hipError_t, ModuleGetFunction, hipFunction_t*, hipModule_t, const char*)                \
+  entry(hipError_t, ModuleLaunchKernel, hipFunction_t, unsigned, unsigned, unsigned, unsigned,  \
+        unsigned, unsigned, unsigned, hipStream_t, void**, void**)                              \
+  entry(hipError_t, ModuleLoadData, hipModule_t*, const void*)                                  \
+  entry(hipError_t, StreamGetCaptureInfo, hipStream_t, hipStreamCaptureStatus*,                 \
+        unsigned long long*)
 // clang-format on
 
 // Calls the runtime and gives its code, or a Result.
@@ -75,11 +85,17 @@ class Runtime {
 
   [[nodiscard]] int major_version() const noexcept { return version_ / 10'000'000; }
 
+  // ROCm 5.2 does not capture the launch of a module's kernel.
+  [[nodiscard]] bool can_stamp() const noexcept {
+    return has_stamp_entries_ && major_version() >= 6;
+  }
+
   // Whether a call failed with `code` because some kernel has faulted.
   [[nodiscard]] bool is_fault(hipError_t code) const noexcept;
 
 #define GPT_HIP_MEMBER(Returned, entry, ...) Returned (*entry)(__VA_ARGS__) = nullptr;
   GPT_HIP_ENTRIES(GPT_HIP_MEMBER)
+  GPT_HIP_STAMP_ENTRIES(GPT_HIP_MEMBER)
 #undef GPT_HIP_MEMBER
 
  private:
@@ -90,6 +106,7 @@ class Runtime {
   int version_ = 0;
   bool errors_persist_ = false;
   bool started_ = false;
+  bool has_stamp_entries_ = false;
 };
 
 }  // namespace gpt::backend::hip

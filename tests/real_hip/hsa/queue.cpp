@@ -11,6 +11,20 @@
 using namespace fake_hsa;
 using namespace std::chrono_literals;
 
+// The module's own kernels run on the host. Their clock starts at the packet's start.
+namespace {
+thread_local uint64_t clock_ticks = 0;
+uint64_t wall_clock64() { return clock_ticks++; }
+template <class Number>
+Number atomicAdd(Number* counter, Number more) {
+  return std::atomic_ref(*counter).fetch_add(more);
+}
+}  // namespace
+#define __device__
+#define __global__
+#define CLOCK_KHZ 100000
+#include "core/backends/hip/stamp.hip"
+
 namespace {
 
 using Packet = hsa_kernel_dispatch_packet_t;
@@ -32,6 +46,14 @@ Time kernel_ends_at(const Packet& packet, Time start) {
   const std::string& name = reinterpret_cast<const Kernel*>(packet.kernel_object)->name;
   const auto* const arguments = static_cast<const uint64_t*>(packet.kernarg_address);
   if (name.starts_with("busy_for")) return start + std::chrono::nanoseconds(arguments[0]);
+  if (name.starts_with("gputimer_")) {
+    Word* const first = reinterpret_cast<Word*>(arguments[0]);
+    clock_ticks = as_stamp(start) / (1'000'000 / CLOCK_KHZ);
+    name.starts_with("gputimer_clock")
+        ? gputimer_clock(first)
+        : gputimer_stamp(first, reinterpret_cast<Word*>(arguments[1]), arguments[2]);
+    return start + barrier_length;
+  }
   if (name.find("streamOpsWait") == std::string::npos) return start + other_kernel_length;
 
   // hipStreamWaitValue32 passes the word's address first, and the least value third.
