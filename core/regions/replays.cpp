@@ -88,7 +88,7 @@ void Replays::drop(Span span, Drop reason) noexcept {
   span.drop(reason);
   const std::lock_guard guard(lock);
   span.step = step_.get();
-  spans::deliver(totals, {&span, 1});
+  spans::deliver(*sink_, {&span, 1});
 }
 
 // The host is not told of launches, so only the stream's own order can say which replays came
@@ -213,7 +213,7 @@ void Replays::flush() noexcept {
 }
 
 void Replays::deliver_batch() noexcept {
-  if (batched_ != 0) spans::deliver(totals, std::span(batch_).first(std::exchange(batched_, 0)));
+  if (batched_ != 0) spans::deliver(*sink_, std::span(batch_).first(std::exchange(batched_, 0)));
 }
 
 Span& Replays::next_span(const Path& path) noexcept {

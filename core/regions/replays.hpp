@@ -8,7 +8,6 @@
 
 #include "core/points/timer.hpp"
 #include "core/regions/backlog.hpp"
-#include "core/report/totals.hpp"
 
 namespace gpt::regions {
 
@@ -16,8 +15,9 @@ namespace gpt::regions {
 // order: the device's log's or the timer's, `lock`, the sinks'.
 class Replays final : ReplayLog::Reader {
  public:
-  Replays(std::shared_ptr<Timer> timer, std::shared_ptr<PathTable> paths)
-      : paths_(std::move(paths)), timer_(std::move(timer)) {}
+  Replays(std::shared_ptr<Timer> timer, std::shared_ptr<spans::Sink> sink,
+          std::shared_ptr<PathTable> paths)
+      : sink_(std::move(sink)), paths_(std::move(paths)), timer_(std::move(timer)) {}
 
   // Captures the stamp at a region's begin, and gives its site.
   uint32_t stamp_begin(const backend::Stream& stream, uint64_t capture, const Path& path);
@@ -38,9 +38,8 @@ class Replays final : ReplayLog::Reader {
   void abandon() noexcept;
   [[nodiscard]] bool is_in_use() const noexcept { return in_use_; }
 
-  // It guards the next two, and all that is private and not constant.
+  // It guards the sink, `fault`, and all that is private and not constant.
   SpinLock lock;
-  Totals totals;
   std::string fault;
 
  private:
@@ -81,6 +80,7 @@ class Replays final : ReplayLog::Reader {
   [[nodiscard]] uint32_t parent_of(uint32_t label) const noexcept override;
   void hold() noexcept override;
 
+  const std::shared_ptr<spans::Sink> sink_;
   const std::shared_ptr<PathTable> paths_;
   std::atomic<bool> in_use_{false};
   // Null once it is closed.

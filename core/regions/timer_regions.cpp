@@ -28,7 +28,9 @@ TimerRegions::TimerRegions(uint64_t timer_id, std::shared_ptr<Timer> timer)
     : paths_(std::make_shared<PathTable>(timer->device ? timer->device->label() : "cpu", timer_id)),
       is_on_device_(timer->device != nullptr),
       has_command_buffers_(timer->device && timer->device->traits().has_command_buffers()),
-      replays_(timer->device ? std::make_shared<Replays>(timer, paths_) : nullptr),
+      replayed_totals_(timer->device ? std::make_shared<Totals>() : nullptr),
+      replays_(timer->device ? std::make_shared<Replays>(timer, replayed_totals_, paths_)
+                             : nullptr),
       timer_(std::move(timer)) {}
 
 TimerRegions::~TimerRegions() {
@@ -202,7 +204,7 @@ void TimerRegions::write_to(Report& report, spans::OpenSpans& open, Held* held) 
   }
   if (replays_) {
     std::unique_lock hold(replays_->lock);
-    replays_->totals.write_to(report, paths_->root());
+    replayed_totals_->write_to(report, paths_->root());
     if (!replays_->fault.empty()) report.fault = replays_->fault;
     if (held) held->timers.push_back(std::move(hold));
   }
@@ -212,7 +214,7 @@ void TimerRegions::write_to(Report& report, spans::OpenSpans& open, Held* held) 
 void TimerRegions::reset(int64_t now_ns) noexcept {
   since_ns_ = now_ns;
   if (replays_) {
-    replays_->totals.reset();
+    replayed_totals_->reset();
     replays_->fault.clear();
   }
   for (const Member& member : members_) {

@@ -70,7 +70,8 @@ class TimerRegions {
   const std::shared_ptr<PathTable> paths_;
   const bool is_on_device_;
   const bool has_command_buffers_;
-  // Null on the CPU.
+  // Both are null on the CPU.
+  const std::shared_ptr<Totals> replayed_totals_;
   const std::shared_ptr<Replays> replays_;
   std::atomic<int64_t> since_ns_ = os::now_ns();
   std::atomic<bool> closed_ = false;

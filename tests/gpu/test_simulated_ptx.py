@@ -62,6 +62,6 @@ def test_stores_wait_for_their_turn_and_later_kernels_see_them(sim):
     assert count.value == 2
 
     with pytest.raises(DriverError, match="218"):
-        cu.kernel(COUNT_AND_STAMP.replace("add.u64", "mul.lo.u64"), "stamp")
+        cu.kernel(COUNT_AND_STAMP.replace("add.u64", "div.u64"), "stamp")
     stamp(stream, 8)
     assert cu.code("StreamSynchronize", stream) == 700

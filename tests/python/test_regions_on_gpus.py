@@ -1,8 +1,11 @@
 """Regions on the simulated CUDA and HIP drivers."""
 
+import json
 import os
+import tempfile
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from stand_ins import import_torch, simulated
@@ -115,3 +118,33 @@ def test_a_timer_that_is_off_works_in_a_forked_child(sim):
         finally:
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@simulated("cuda")
+def test_replays_nest_in_a_trace_where_they_ran(sim):
+    stream = sim.stream_create(0)
+    timer = gputimer.Timer("cuda", stream=stream)
+    sim.begin_capture(stream, 0)
+    with timer.region("decode"):
+        sim.launch(stream, 10_000)
+        with timer.region("layer"):
+            sim.launch(stream, 20_000)
+    sim.end_capture(stream)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "trace.json")
+        with gputimer.trace(path):
+            before_ns = time.monotonic_ns()
+            for _ in range(3):
+                sim.launch_graph(sim.captured_graph(stream), stream)
+            sim.synchronize_blocking_driver(stream)
+            after_ns = time.monotonic_ns()
+            time.sleep(0.05)
+        slices = [event for event in json.loads(path.read_text()) if event["ph"] == "X"]
+    assert [(event["name"], event["dur"]) for event in slices] == [
+        ("layer", 20),
+        ("decode", 30),
+    ] * 3
+    for layer, decode in zip(slices[::2], slices[1::2], strict=True):
+        assert layer["ts"] - decode["ts"] == pytest.approx(10, abs=0.05)
+        error_ns = decode["args"]["error_ns"]
+        assert before_ns - error_ns <= decode["ts"] * 1000 <= after_ns + error_ns

@@ -182,11 +182,12 @@ Result Queries::add_block() {
   pools_.push_back(pool);
 
   const uint32_t per_run = QueryRun::slots * views_;
-  for (uint32_t first = 0; first + per_run <= queries_per_block && runs_.size() < allowed;
-       first += per_run) {
+  uint32_t first = 0;
+  do {
     first_free_ =
         &runs_.emplace_back(QueryRun{.pool = pool, .first_query = first, .next = first_free_});
-  }
+    first += per_run;
+  } while (first + per_run <= queries_per_block && runs_.size() < allowed);
   return ok;
 }
 
