@@ -20,8 +20,10 @@ Number atomicAdd(Number* counter, Number more) {
   return std::atomic_ref(*counter).fetch_add(more);
 }
 }  // namespace
+// NOLINTBEGIN(bugprone-reserved-identifier)
 #define __device__
 #define __global__
+// NOLINTEND(bugprone-reserved-identifier)
 #define CLOCK_KHZ 100000
 #include "core/backends/hip/stamp.hip"
 
