@@ -149,7 +149,7 @@ Result Queries::append_run(CommandLog& log, Reads reads) {
     GPT_TRY(sweep());
     GPT_TRY(settle(log, log.executed));
   }
-  if (!first_free_) GPT_TRY(add_block());
+  while (!first_free_) GPT_TRY(add_block());
 
   QueryRun& run = *std::exchange(first_free_, first_free_->next);
   ++runs_in_use_;
@@ -182,12 +182,11 @@ Result Queries::add_block() {
   pools_.push_back(pool);
 
   const uint32_t per_run = QueryRun::slots * views_;
-  uint32_t first = 0;
-  do {
+  for (uint32_t first = 0; first + per_run <= queries_per_block && runs_.size() < allowed;
+       first += per_run) {
     first_free_ =
         &runs_.emplace_back(QueryRun{.pool = pool, .first_query = first, .next = first_free_});
-    first += per_run;
-  } while (first + per_run <= queries_per_block && runs_.size() < allowed);
+  }
   return ok;
 }
 
