@@ -177,13 +177,11 @@ void Backlog::read_finished() noexcept {
   if (module && !locates) module->begin_reads();
   for (Pending& pending : reading_) {
     if (!pending.stop || busy.has(pending.span.stream)) continue;
-    if (!module) {
-      settle(pending, Drop::unfinished);
-    } else if (read(pending, *device, locates)) {
-      continue;
-    } else if (!traits.has_command_buffers()) {
+    if (module && read(pending, *device, locates)) continue;
+    if (module && !traits.has_command_buffers()) {
       busy.add(pending.span.stream);
-    } else if (cpu_clock.elapsed_ns(pending.span.host_end, now_ticks) >= traits.longest_wait_ns) {
+    } else if (!module ||
+               cpu_clock.elapsed_ns(pending.span.host_end, now_ticks) >= traits.longest_wait_ns) {
       // Where the program submits the marks, they come in any order, and some never do.
       settle(pending, Drop::unfinished);
     }

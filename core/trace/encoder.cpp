@@ -92,7 +92,8 @@ void Encoder::add(const Span& span) {
 
 // A slice that does not nest becomes a pair of asynchronous events, which get a track of their own.
 [[gnu::flatten]] void Encoder::add_slice(const Span& span, Event::Quoted name, const Slice& slice) {
-  const auto [begin_ns, end_ns] = slice.interval;
+  const int64_t begin_ns = slice.interval.begin_ns;
+  const int64_t end_ns = slice.interval.end_ns;
   const auto start = [&](Event& event, int64_t at_ns) {
     slice.on_device ? event.literal("cat", R"("device")") : event.literal("cat", R"("host")");
     event.time("ts", at_ns);

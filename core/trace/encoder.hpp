@@ -40,7 +40,10 @@ class Encoder {
   struct Lane {
     uint32_t thread;
     uint32_t timer;
-    auto operator<=>(const Lane&) const = default;
+    bool operator==(const Lane&) const = default;
+    bool operator<(const Lane& other) const noexcept {
+      return std::pair(thread, timer) < std::pair(other.thread, other.timer);
+    }
   };
 
   struct Slice {

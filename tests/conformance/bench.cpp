@@ -38,7 +38,6 @@ CONFORMANCE_CASE("a comparison finds the far slower candidate") {
     bench.add("short", [&] { rig->launch(Lane::first, 50 * us); });
     const int64_t long_ns = (1 * ms) << std::min(tries, 5);
     verdict = bench.add("long", [&] { rig->launch(Lane::first, long_ns); }).run().verdict;
-    UNSCOPED_INFO(flags_of(bench.result(0)) << " / " << flags_of(bench.result(1)));
   }
   CHECK(verdict == GPT_VERDICT_SLOWER);
 }
