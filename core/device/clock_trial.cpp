@@ -63,7 +63,11 @@ double step_of(const std::vector<Gap>& gaps, double stated_ns) {
   }
   if (gaps.size() < gaps_wanted || ascending_ns.size() < 2) return stated_ns;
   std::ranges::sort(ascending_ns);
-  for (int parts = 1; ascending_ns[0] / parts > stated_ns; ++parts) {
+  // Slow calls, or a busy machine's time slices, make gaps that are all alike. The pauses vary too
+  // little to tell those from a longer step than this.
+  constexpr double longest_step_ns = 50'000;
+  for (int parts = static_cast<int>(std::ceil(ascending_ns[0] / longest_step_ns));
+       ascending_ns[0] / parts > stated_ns; ++parts) {
     if (const std::optional<double> step_ns = fit(ascending_ns[0] / parts, ascending_ns))
       return std::max(std::round(*step_ns), stated_ns);
   }

@@ -13,6 +13,11 @@ SIMULATED_CASE("the resolution is the clock's own step, or the vendor's figure i
   CHECK(Timer(backend, stream).info().resolution_ns == std::max(step_ns, stated_ns));
 }
 
+SIMULATED_CASE("slow records are not taken for a coarse clock") {
+  gpusim_set_record_cost_ns(2000 * us);
+  CHECK(Timer(backend, stream).info().resolution_ns <= 50 * us);
+}
+
 SIMULATED_CASE("a device whose events contradict the host clock is refused, until they agree") {
   // Far beyond what a stalled host could excuse.
   gpusim_set_stamp_noise_ns(1 * seconds);
