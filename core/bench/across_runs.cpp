@@ -22,6 +22,7 @@ constexpr double wide_tolerance = 0.25;
 // One benchmark in the runs of one version.
 struct Side {
   std::vector<double> times_ns;
+  std::vector<double> means_ns;
   const gpt_bench_result* measured = nullptr;
   const gpt_bench_result* failed = nullptr;
 };
@@ -30,6 +31,15 @@ struct Benchmark {
   std::string name;
   Side sides[2];
 };
+
+// Without the two longest samples, which may be stalls of the machine.
+double mean_without_stalls(const gpt_bench_result& result) {
+  if (result.sample_count < 8) return result.ns;
+  std::vector<double> samples_ns(result.samples_ns, result.samples_ns + result.sample_count);
+  std::ranges::sort(samples_ns);
+  samples_ns.resize(samples_ns.size() - 2);
+  return std::max(mean(samples_ns), result.ns);
+}
 
 class Benchmarks {
  public:
@@ -44,7 +54,9 @@ class Benchmarks {
       Side& found = all[place->second].sides[side];
       const bool has_time = is_measured(result) && result.ns > 0;
       (has_time ? found.measured : found.failed) = &result;
-      if (has_time) found.times_ns.push_back(result.ns);
+      if (!has_time) continue;
+      found.times_ns.push_back(result.ns);
+      found.means_ns.push_back(mean_without_stalls(result));
     }
     return seen_by_process.size();
   }
@@ -90,9 +102,15 @@ class Judge {
     } else if (!before.measured) {
       verdict = "new";
     } else {
-      const Estimate ratio = estimate_factor(before.times_ns, after.times_ns);
       const bool has_interval =
           std::min(before.times_ns.size(), after.times_ns.size()) >= fewest_runs;
+      Estimate ratio = estimate_factor(before.times_ns, after.times_ns);
+      // A median misses heavy calls that come at random. Means are noisier, so they must show more.
+      const Estimate by_means = estimate_factor(before.means_ns, after.means_ns);
+      if (has_interval ? by_means.low > 1.25 * ratio.value : by_means.value > 2 * ratio.value) {
+        ratio = by_means;
+        note(benchmark.name + " has more heavy calls than before, so its ratio is of the means");
+      }
       row[3] = ratio_text(ratio.value);
       if (has_interval) row[4] = ratio_text(ratio.low) + " to " + ratio_text(ratio.high);
       verdict = has_interval ? judge_runs(ratio) : judge_few_runs(ratio);

@@ -121,6 +121,11 @@ HeavyCalls find_period(const std::vector<Sample>& streak, double step_ns, double
   return {streak.size() < 5 * streak_length ? Answer::maybe : Answer::no};
 }
 
+Answer leaves_work_periodically(std::vector<Sample> streak) {
+  for (Sample& sample : streak) sample.ns = sample.left_work_elsewhere ? 1 : 0;
+  return find_period(streak, 0.1, 0).answer;
+}
+
 HeavyCalls find_own_outliers(const Finding& finding, const Finding& rival, double tolerance) {
   if (finding.series->readings > 1 || !finding.measured() || !rival.measured()) return {};
   const Average ours(finding);
@@ -136,7 +141,10 @@ HeavyCalls find_own_outliers(const Finding& finding, const Finding& rival, doubl
   }
   constexpr double deviations_at_that_risk = 3.1;
   const double error_ns = std::hypot(ours.error_ns, excused * theirs.error_ns);
-  if (ours.ns - excused * theirs.ns > deviations_at_that_risk * error_ns) {
+  // A rival with few calls may just have missed the stalls.
+  const bool was_exposed =
+      theirs.count * rival.series->readings * ours.heavy / ours.count > -std::log(risk);
+  if (was_exposed && ours.ns - excused * theirs.ns > deviations_at_that_risk * error_ns) {
     return {Answer::yes, static_cast<uint32_t>(6 * ours.count / ours.heavy)};
   }
   return {ours.count < 32 * streak_length ? Answer::maybe : Answer::no};

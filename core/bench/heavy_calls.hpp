@@ -27,4 +27,8 @@ HeavyCalls find_period(const std::vector<Sample>& streak, double step_ns, double
 // Whether heavy calls with no pattern make the mean overturn a verdict that the median would give.
 HeavyCalls find_own_outliers(const Finding& finding, const Finding& rival, double tolerance);
 
+// Whether every nth call leaves work on another stream. A stall of the host looks the same to one
+// probe, but keeps to no period.
+HeavyCalls::Answer leaves_work_periodically(std::vector<Sample> streak);
+
 }  // namespace gpt::bench

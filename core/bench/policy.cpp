@@ -39,6 +39,11 @@ int64_t common_hold_ns(const std::vector<Series>& all) {
   return all.size() > 1 ? static_cast<int64_t>(std::min(1.25 * slowest_ns, longest_ns)) : 0;
 }
 
+// Noise only adds time, so a candidate is judged by its best sample.
+bool is_too_slow(const Series& series, const gpt_bench_options& options) {
+  return options.give_up_ns != 0 && series.fastest_ns > static_cast<double>(options.give_up_ns);
+}
+
 }  // namespace
 
 Policy::Policy(const gpt_bench_options& options, const Instrument& instrument, size_t candidates)
@@ -68,7 +73,7 @@ std::optional<Order> Policy::order() const {
   return Order{.candidate = candidate,
                .calls = series.calls,
                .gated = series.gated,
-               .probe = probe,
+               .probe = probe || (phase_ == Phase::streaks && can_probe()),
                .gate_timeout_ns = timeout_ns,
                .hold_ns = held ? std::min(hold_ns_, timeout_ns / 4) : 0,
                .pause_ns = pause_ns_};
@@ -83,8 +88,12 @@ bool Policy::needs_lead_in(uint32_t candidate) const {
          series.cheapest_ns < long_call_ns;
 }
 
+bool Policy::can_probe() const {
+  return instrument_.asynchronous != 0 && instrument_.lacks_drain == 0;
+}
+
 bool Policy::needs_probe(const Series& series) const {
-  if (instrument_.asynchronous == 0 || instrument_.lacks_drain != 0) return false;
+  if (!can_probe()) return false;
   // Such work is drained every time, or it would pile up and slow the rivals.
   if (series.has_unseen_work()) return true;
   return series.probes < most_probes && series.clear_probes < 2;
@@ -125,7 +134,8 @@ bool Policy::take(Series& series, const Reading& reading, double spent_ns) {
                       reading.host_ns,
                       static_cast<float>(reading.clock_mhz),
                       static_cast<float>(reading.power_watts),
-                      static_cast<uint32_t>(std::clamp(reading.throttle, 0.0, 65535.0))};
+                      static_cast<uint32_t>(std::clamp(reading.throttle, 0.0, 65535.0)),
+                      reading.elsewhere >= elsewhere::work};
   const bool streaking = phase_ == Phase::streaks && !needs_lead_in(waiting_.back());
   if (series.gated && reading.outcome >= outcome::gate_refused) {
     // The wait for the watchdog is not the candidate's to pay for.
@@ -193,21 +203,38 @@ bool Policy::add_to_sample(Series& series, const Sample& reading) {
 
 bool Policy::add_to_streak(Series& series, const Sample& reading, double spent_ns) {
   series.streak.push_back(reading);
+  const Answer leaves_work = leaves_work_periodically(series.streak);
+  if (leaves_work == Answer::yes) {
+    series.busy_probes = Series::convincing_probes;
+    return true;
+  }
   const HeavyCalls found =
       find_period(series.streak, instrument_.resolution_ns, options_.precision);
   if (found.answer == Answer::yes) {
     series.start_again();
     series.readings = found.readings;
-    series.has_heavy_calls = true;
+    note_heavy_calls(series);
     series.period = uint64_t{found.readings} * series.calls;
   }
-  if (found.answer != Answer::maybe) return true;
+  if (found.answer == Answer::yes || (found.answer == Answer::no && leaves_work == Answer::no)) {
+    return true;
+  }
   // The heavy calls themselves may take the streak past its share of the time.
   if (series.streak.size() < streak_length) {
     return clock_ns_ - visit_began_ns_ - spent_ns > time_limit_ns() / 2;
   }
   pause_ns_ = random_part_of(std::min(series.cheapest_ns, 2 * ms));
   return out_of_time();
+}
+
+void Policy::note_heavy_calls(Series& series) {
+  series.has_heavy_calls = true;
+  // Others may have been given up for being far behind its light calls.
+  for (Series& rival : series_) {
+    if (rival.state == Series::State::gave_up && !is_too_slow(rival, options_)) {
+      rival.state = Series::State::resting;
+    }
+  }
 }
 
 void Policy::end_visit() {
@@ -304,7 +331,7 @@ void Policy::end_streaks() {
       next_look_ = 0;
       discard_as_warmup();
     } else if (has_all_samples()) {
-      phase_ = Phase::done;
+      end_unless_outliers_mislead(findings_of(series_, instrument_));
     } else {
       look_for_winner(findings_of(series_, instrument_), true);
     }
@@ -347,14 +374,19 @@ void Policy::look() {
   }
   if (has_all_samples()) {
     const Finding* winner = seeks_fastest() ? winner_of(findings) : nullptr;
-    if (!winner || !begin_streaks({static_cast<uint32_t>(winner - findings.data())})) {
-      phase_ = Phase::done;
-    }
+    if (winner && begin_streaks({static_cast<uint32_t>(winner - findings.data())})) return;
+    end_unless_outliers_mislead(findings);
   } else if (seeks_fastest()) {
     look_for_winner(findings, options_.samples == 0);
   } else if (options_.samples == 0) {
     look_for_verdicts(findings, doubled);
   }
+}
+
+void Policy::end_unless_outliers_mislead(const std::vector<Finding>& findings) {
+  const Finding* reference = seeks_fastest() ? winner_of(findings) : first_measured(findings);
+  std::vector<bool> doubted(findings.size());
+  if (!outliers_changed_samples(findings, reference, doubted)) phase_ = Phase::done;
 }
 
 void Policy::look_for_verdicts(const std::vector<Finding>& findings, bool may_find_differences) {
@@ -375,7 +407,8 @@ void Policy::look_for_winner(const std::vector<Finding>& findings, bool may_end)
   const bool unopposed = std::ranges::count(needed, true) == 0;
   // A short period can keep a verdict open, so a long contest does not wait for its end.
   if (may_end && (unopposed || kept_rounds_ >= streak_length) && begin_streaks({index})) return;
-  if (may_end && outliers_changed_samples(findings, winner, needed)) return;
+  // With a set number of samples too, while there are rounds left for a rival that was outrun.
+  if ((may_end || next_look_ != 0) && outliers_changed_samples(findings, winner, needed)) return;
   if (may_end && std::ranges::count(needed, true) == 0 &&
       winner->times_ns.size() >= samples_for_99_percent) {
     phase_ = Phase::done;
@@ -387,25 +420,30 @@ void Policy::look_for_winner(const std::vector<Finding>& findings, bool may_end)
 // Those whose outliers may be their own are added to `needed`, with the rival that can show it.
 bool Policy::outliers_changed_samples(const std::vector<Finding>& findings,
                                       const Finding* reference, std::vector<bool>& needed) {
-  const Finding* second = nullptr;
-  for (const Finding& finding : findings) {
-    if (&finding == reference || !finding.measured() || !finding.series->in_play()) continue;
-    if (!second || finding.times_ns.size() > second->times_ns.size()) second = &finding;
-  }
-  if (!second) return false;
-  std::vector<std::pair<size_t, uint32_t>> proven;
-  for (size_t index = 0; index < findings.size(); ++index) {
-    const Finding& finding = findings[index];
-    if (!finding.series->in_play() || (seeks_fastest() && &finding != reference)) continue;
-    const Finding* rival = &finding == reference ? second : reference;
-    const HeavyCalls found = find_own_outliers(finding, *rival, options_.tolerance);
-    if (found.answer == Answer::yes) {
-      series_[index].has_heavy_calls = true;
-      // A mean has the machine's stalls in it, so the rival's samples must be means too.
-      proven.insert(proven.end(),
-                    {{index, found.readings}, {rival - findings.data(), found.readings}});
+  if (!reference) return false;
+  // Each with the rival that its outliers are weighed against.
+  std::vector<std::pair<const Finding*, const Finding*>> trials{
+      {reference, closest_behind(findings, *reference, options_.tolerance)}};
+  if (!seeks_fastest()) {
+    for (const Finding& finding : findings) {
+      if (&finding != reference) trials.emplace_back(&finding, reference);
     }
-    if (found.answer == Answer::maybe) needed[index] = needed[rival - findings.data()] = true;
+    if (const Finding* leader = leader_of(findings); leader && leader != reference) {
+      trials.emplace_back(leader, closest_behind(findings, *leader, options_.tolerance));
+    }
+  }
+  std::vector<std::pair<size_t, uint32_t>> proven;
+  for (const auto& [finding, rival] : trials) {
+    if (!rival || !finding->series->in_play()) continue;
+    const size_t ours = finding - findings.data();
+    const size_t theirs = rival - findings.data();
+    const HeavyCalls found = find_own_outliers(*finding, *rival, options_.tolerance);
+    if (found.answer == Answer::yes) {
+      note_heavy_calls(series_[ours]);
+      // A mean has the machine's stalls in it, so the rival's samples must be means too.
+      proven.insert(proven.end(), {{ours, found.readings}, {theirs, found.readings}});
+    }
+    if (found.answer == Answer::maybe) needed[ours] = needed[theirs] = true;
   }
   if (proven.empty()) return false;
   for (const auto& [index, readings] : proven) {
@@ -446,12 +484,9 @@ void Policy::give_up_on_slow_candidates() {
   const Finding* baseline = first_measured(findings);
   for (Series& series : series_) {
     if (!series.active() || series.samples.empty()) continue;
-    // Noise only adds time, so a candidate is judged by its best sample.
-    const bool too_slow =
-        options_.give_up_ns != 0 && series.fastest_ns > static_cast<double>(options_.give_up_ns);
     const bool far_behind = leader && &series != baseline->series &&
                             series.fastest_ns > options_.give_up_ratio * leader->time.high;
-    if (too_slow || far_behind) series.state = Series::State::gave_up;
+    if (is_too_slow(series, options_) || far_behind) series.state = Series::State::gave_up;
   }
 }
 

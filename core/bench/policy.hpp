@@ -40,6 +40,7 @@ class Policy {
   bool add_to_sample(Series& series, const Sample& reading);
   bool add_to_streak(Series& series, const Sample& reading, double spent_ns);
   void note_gate_trouble(Series& series, const Reading& reading);
+  void note_heavy_calls(Series& series);
   void end_visit();
 
   void begin_round();
@@ -48,6 +49,7 @@ class Policy {
   bool begin_streaks(std::vector<uint32_t> candidates);
   void end_streaks();
   void look();
+  void end_unless_outliers_mislead(const std::vector<Finding>& findings);
   void look_for_verdicts(const std::vector<Finding>& findings, bool may_find_differences);
   void look_for_winner(const std::vector<Finding>& findings, bool may_end);
   bool outliers_changed_samples(const std::vector<Finding>& findings, const Finding* reference,
@@ -61,6 +63,7 @@ class Policy {
   }
 
   [[nodiscard]] bool needs_lead_in(uint32_t candidate) const;
+  [[nodiscard]] bool can_probe() const;
   [[nodiscard]] bool needs_probe(const Series& series) const;
   [[nodiscard]] double time_limit_ns() const;
   [[nodiscard]] bool out_of_time() const;

@@ -89,6 +89,10 @@ Results results_of(const Policy& policy, const std::vector<Candidate>& candidate
     const Candidate& candidate = candidates[index];
     Comparison comparison{{1, 1, 1}, GPT_VERDICT_SAME, true};
     if (&finding != baseline) comparison = compare(*baseline, finding, options.tolerance);
+    // It has made too few calls to show the heavy ones, which could only slow it.
+    const bool unproven = series.state == Series::State::gave_up && !series.had_streak;
+    if (unproven && comparison.verdict == GPT_VERDICT_FASTER)
+      comparison.verdict = GPT_VERDICT_UNDECIDED;
     if (series.samples.empty()) comparison = {{}, GPT_VERDICT_FAILED, true};
 
     gpt_bench_result result = common;

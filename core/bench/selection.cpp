@@ -80,6 +80,22 @@ const Finding* winner_of(const std::vector<Finding>& findings) {
   return winner;
 }
 
+const Finding* closest_behind(const std::vector<Finding>& findings, const Finding& ahead,
+                              double tolerance) {
+  std::vector<const Finding*> behind;
+  for (const Finding& finding : findings) {
+    const bool is_faster = finding.time.value * (1 + tolerance) < ahead.time.value;
+    if (&finding != &ahead && can_win(finding) && !is_faster) behind.push_back(&finding);
+  }
+  if (behind.empty()) return nullptr;
+  // The very next may have heavy calls too. But on a busy machine, one of many has always been
+  // lucky.
+  const auto end = behind.begin() + std::min<ptrdiff_t>(std::ssize(behind), 3);
+  std::ranges::partial_sort(behind, end, {}, [](const Finding* each) { return each->time.value; });
+  return *std::ranges::min_element(behind.begin(), end, {},
+                                   [](const Finding* each) { return mean(each->times_ns); });
+}
+
 bool is_comparison(const std::vector<Finding>& findings) {
   return std::ranges::count_if(findings, &Finding::measured) > 1 &&
          first_measured(findings)->series->in_play();

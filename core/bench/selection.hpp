@@ -28,4 +28,8 @@ std::vector<bool> lacking_verdicts(const std::vector<Finding>& findings,
 std::vector<bool> contenders(const std::vector<Finding>& findings, const Finding& winner,
                              double tolerance);
 
+// The one that would pass `ahead` first if outliers counted; null if none is behind it.
+const Finding* closest_behind(const std::vector<Finding>& findings, const Finding& ahead,
+                              double tolerance);
+
 }  // namespace gpt::bench

@@ -18,6 +18,7 @@ struct Sample {
   float clock_mhz = 0;
   float power_watts = 0;
   uint32_t throttle = 0;
+  bool left_work_elsewhere = false;
 };
 
 struct Series {
@@ -79,7 +80,8 @@ struct Series {
   [[nodiscard]] bool active() const noexcept { return state == State::active; }
   [[nodiscard]] bool in_play() const noexcept { return active() || state == State::resting; }
   // Once may be a stall of the host.
-  [[nodiscard]] bool has_unseen_work() const noexcept { return busy_probes >= 2; }
+  static constexpr uint32_t convincing_probes = 2;
+  [[nodiscard]] bool has_unseen_work() const noexcept { return busy_probes >= convincing_probes; }
 };
 
 }  // namespace gpt::bench

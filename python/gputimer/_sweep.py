@@ -253,6 +253,11 @@ def sweep(
         points = [point for point in points if constraint(**point)]
         if not points:
             raise ValueError("the constraint is false at every point; loosen it, or add values")
+    if resume is not None and len(set(map(_identity, points))) < len(points):
+        raise ValueError(
+            "two points have the same text, so `resume` cannot tell them apart; give each once, "
+            "and pass a name or an index in place of a large object"
+        )
     timer = timer_for(target)
     journal = None if resume is None else _Journal(resume, timer.info.device_name)
 

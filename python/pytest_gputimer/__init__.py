@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -75,7 +76,11 @@ class _Session:
         elif self._options.gputimer_compare:
             passed = False
             self._lines.append(f"No test that ran has a result in {self._options.gputimer_compare}")
-        if self._options.gputimer_save and sweep:
+        if (not passed or session.exitstatus != pytest.ExitCode.OK) and self._saves_over_baseline():
+            self._lines.append(
+                "The results were not saved, as the next run would pass against them."
+            )
+        elif self._options.gputimer_save and sweep:
             try:
                 sweep.to_json(self._options.gputimer_save)
             except gputimer.Error as error:
@@ -84,6 +89,13 @@ class _Session:
         if not passed and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
             self._lines.append("This fails the run.")
+
+    def _saves_over_baseline(self) -> bool:
+        paths = self._options.gputimer_save, self._options.gputimer_compare
+        if not all(paths):
+            return False
+        saved, compared = (Path(path).expanduser().resolve() for path in paths)
+        return saved.is_relative_to(compared)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._lines:

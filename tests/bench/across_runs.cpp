@@ -51,6 +51,19 @@ TEST_CASE("with one run a side the tolerance is wide, and the table says why") {
   CHECK(Outcome(Version().run(100), Version().run(115), 0.1).passed == 0);
 }
 
+TEST_CASE("new heavy calls are a slowdown though the median stays, and two stalls are not") {
+  const auto passes_with = [](size_t heavy) {
+    std::vector<double> samples_ns(64, 100);
+    std::fill_n(samples_ns.begin(), heavy, 3000);
+    Version now;
+    now.run(100).results[0].samples_ns = samples_ns.data();
+    now.results[0].sample_count = samples_ns.size();
+    return Outcome(Version().run(100), now).passed == 1;
+  };
+  CHECK(passes_with(2));
+  CHECK(!passes_with(6));
+}
+
 TEST_CASE("a benchmark that failed or is gone fails the comparison, and a new one does not") {
   CHECK(Outcome(Version().run(100), Version().run(NAN)).passed == 0);
   const Outcome renamed(Version().run(100), Version().run(100, "other"));

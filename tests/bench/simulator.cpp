@@ -99,12 +99,13 @@ TEST_CASE_METHOD(Gpu, "a kernel does not win by leaving its work on a side strea
   CHECK(both.result(0).rank == 0);
 }
 
-TEST_CASE_METHOD(Gpu, "the drains are few, and earlier work on another stream is not blamed") {
+TEST_CASE_METHOD(Gpu, "samples need no drains, and earlier work on another stream is not blamed") {
   gpusim_launch(gpusim_stream_create_in(context, 0), 50 * ms);
-  options.samples = 200;
+  options.samples = 1000;
   CHECK(bench(kernel(20 * us)).measured == 1);
   CHECK(gpusim_calls("cuCtxSynchronize") > 0);
-  CHECK(gpusim_calls("cuCtxSynchronize") <= 18);
+  // Five for each of the first six readings, and for each of the streak's 64.
+  CHECK(gpusim_calls("cuCtxSynchronize") <= 5 * (6 + 64));
 }
 
 TEST_CASE_METHOD(Gpu, "the benchmark hangs: work that waits on the gate goes on ungated") {

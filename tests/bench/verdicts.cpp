@@ -87,6 +87,49 @@ TEST_CASE("heavy calls with no pattern count once they are seen to spare the riv
         }) >= 95);
 }
 
+TEST_CASE("heavy calls count beside a rival that has them too, and with a set number of samples") {
+  const uint32_t samples = GENERATE(0, 200);
+  const bool fastest = GENERATE(false, true);
+  CAPTURE(samples, fastest);
+  const auto spiky = [](double ns) {
+    return [ns](World& at) { return at.noisy(at.chance(0.2) ? 2 * ms : ns, 0.02); };
+  };
+  CHECK(percent_of_trials(
+            [&](World& world) {
+              world.options.samples = samples;
+              world.options.goal = fastest ? GPT_GOAL_FASTEST : GPT_GOAL_VERDICTS;
+              world.works = {spiky(80 * us), spiky(85 * us), steady(100 * us, 0.02)};
+              return world.run().rank == 0;
+            },
+            100) >= 90);
+}
+
+TEST_CASE("one that was given up comes back when the leader turns out to have heavy calls") {
+  World world;
+  world.options.goal = GPT_GOAL_FASTEST;
+  world.options.give_up_ratio = 2;
+  world.works = {every(20, 5 * ms, steady(20 * us)), steady(100 * us)};
+  CHECK(world.run().rank == 0);
+}
+
+TEST_CASE("work that every nth call leaves on another stream is seen, and a stall is not") {
+  const auto is_flagged = [](World& world, uint64_t period, double stalls) {
+    uint64_t calls = 0;
+    world.instrument.lacks_drain = 0;
+    world.tamper = [&](const Order& order, Reading& reading) {
+      const bool leaves_work = order.candidate == 1 && ++calls % period == 0;
+      if (order.probe && (leaves_work || world.chance(stalls))) reading.elsewhere = elsewhere::work;
+    };
+    world.works = {steady(100 * us, 0.02), steady(50 * us, 0.02)};
+    return (world.run().flags & GPT_BENCH_UNSEEN_WORK) != 0;
+  };
+  for (const uint64_t period : {8, 20, 32}) {
+    CAPTURE(period);
+    CHECK(percent_of_trials([&](World& world) { return is_flagged(world, period, 0); }, 10) == 100);
+  }
+  CHECK(percent_of_trials([&](World& world) { return is_flagged(world, UINT64_MAX, 0.02); }) <= 1);
+}
+
 TEST_CASE("a candidate is warm after any rival") {
   World world;
   const auto after_itself = [](World& at) {

@@ -157,6 +157,15 @@ def test_a_command_that_fails_or_runs_no_bench_is_no_pass(capsys):
         assert main(["compare", old, sleeper(1)]) == 2
 
 
+def test_a_command_that_benches_only_once_ends_the_comparison(capsys):
+    once = command(
+        "import gputimer, os\n"
+        "if not os.path.exists('done'): os.mkdir('done'); gputimer.bench(dict, 'cpu', samples=3)"
+    )
+    assert main(["compare", once, command("import gputimer; gputimer.bench(dict, 'cpu')")]) == 2
+    assert "ran no bench" in capsys.readouterr().err
+
+
 def run_pytest(source, *arguments):
     Path("test_it.py").write_text(source)
     path = os.pathsep.join([os.environ.get("PYTHONPATH", ""), str(ROOT / "python")])
@@ -184,8 +193,11 @@ def test_the_plugin_summarizes_saves_and_compares():
     first = run_pytest(TESTS.format(0.001), "--gputimer-save=old.json")
     assert first.returncode == 0, first.stdout
     assert "test_it.py::test_pair/b" in first.stdout
-    later = run_pytest(TESTS.format(0.2), "--gputimer-compare=old.json", "-k", "nap")
+    baseline = Path("old.json").read_text()
+    both = "--gputimer-compare=old.json", "--gputimer-save=./old.json"
+    later = run_pytest(TESTS.format(0.2), *both, "-k", "nap")
     assert later.returncode == 1
+    assert Path("old.json").read_text() == baseline
     assert "slower" in later.stdout
     assert "gone" not in later.stdout
 

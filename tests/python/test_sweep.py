@@ -91,6 +91,8 @@ def test_a_sweep_resumes_from_its_file_and_loses_none_of_it(tmp_path):
     gputimer.Sweep([dataclasses.replace(results[0], device="other")]).to_json(tmp_path / "o.json")
     with pytest.raises(ValueError, match="not from a sweep on"):
         run({"tile": [7]}, resume=tmp_path / "o.json")
+    with pytest.raises(ValueError, match="cannot tell them apart"):
+        run({"tile": [Path("y"), "y"]})
 
 
 def test_the_roofline_has_a_roof_and_a_point_for_each_result(results, tmp_path):

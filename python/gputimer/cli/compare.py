@@ -96,7 +96,8 @@ def _compare_commands(old: str, new: str, tolerance: float) -> int:
                 found = _run(command)
                 if found is None:
                     return 1 if results is after else 2
-                results += found
+                # A run with no bench brings a verdict no nearer, and its benches count as gone.
+                results[:] = results + found if found else []
                 if not before:
                     message = (
                         f"{old!r} ran no bench; it needs a gputimer that heeds GPUTIMER_BENCH_DIR"
