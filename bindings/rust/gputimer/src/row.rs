@@ -51,6 +51,8 @@ pub struct Row<'report> {
     pub tflop_per_s: f64,
     /// Why regions were not measured, as in `("capture", 3)`.
     pub dropped: Vec<(&'static str, u64)>,
+    /// How many of `count` were replays of a graph or command buffer.
+    pub replayed: u64,
     /// In a merged report, how `total` is spread.
     pub ranks: Option<RankSpread>,
 }
@@ -97,6 +99,7 @@ impl Row<'_> {
             gb_per_s: raw.gb_per_s,
             tflop_per_s: raw.tflop_per_s,
             dropped: by_reason(&raw.dropped_by),
+            replayed: raw.replayed,
             ranks: (raw.ranks > 0).then(|| RankSpread {
                 count: raw.ranks as usize,
                 slowest: raw.slowest_rank,
