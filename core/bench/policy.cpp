@@ -15,7 +15,7 @@ namespace {
 using Answer = HeavyCalls::Answer;
 
 constexpr double ms = 1e6;
-constexpr uint32_t most_probes = 6;
+constexpr uint32_t most_probes = 10;
 
 int64_t default_gate_timeout_ns(const Series& series) {
   // Longer than a busy machine keeps a thread waiting, and short enough to pay once.
@@ -152,7 +152,7 @@ bool Policy::take(Series& series, const Reading& reading, double spent_ns) {
     series.clear_probes += reading.elsewhere <= elsewhere::nothing ? 1 : 0;
     series.busy_probes += reading.elsewhere >= elsewhere::work ? 1 : 0;
     // A suspicion is followed up at once, as the bench may be about to end.
-    if (series.busy_probes == 1 && needs_probe(series)) return false;
+    if (series.busy_probes > 0 && !series.has_unseen_work() && needs_probe(series)) return false;
   }
   if (reading.outcome >= outcome::bad_timestamp) {
     ++series.invalid_samples;

@@ -79,8 +79,8 @@ struct Series {
 
   [[nodiscard]] bool active() const noexcept { return state == State::active; }
   [[nodiscard]] bool in_play() const noexcept { return active() || state == State::resting; }
-  // Once may be a stall of the host.
-  static constexpr uint32_t convincing_probes = 2;
+  // Such work shows at every probe, and on a busy machine a stall of the host shows at many.
+  static constexpr uint32_t convincing_probes = 6;
   [[nodiscard]] bool has_unseen_work() const noexcept { return busy_probes >= convincing_probes; }
 };
 

@@ -104,8 +104,8 @@ TEST_CASE_METHOD(Gpu, "samples need no drains, and earlier work on another strea
   options.samples = 1000;
   CHECK(bench(kernel(20 * us)).measured == 1);
   CHECK(gpusim_calls("cuCtxSynchronize") > 0);
-  // Five for each of the first six readings, and for each of the streak's 64.
-  CHECK(gpusim_calls("cuCtxSynchronize") <= 5 * (6 + 64));
+  // Five for each of the first ten readings, and for each of the streak's 64.
+  CHECK(gpusim_calls("cuCtxSynchronize") <= 5 * (10 + 64));
 }
 
 TEST_CASE_METHOD(Gpu, "the benchmark hangs: work that waits on the gate goes on ungated") {
