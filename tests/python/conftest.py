@@ -1,6 +1,13 @@
 import pytest
 from helpers import Spin, pocl_context, profiling_queue
 
+import gputimer
+
+
+@pytest.fixture
+def timer():
+    return gputimer.Timer("cpu")
+
 
 @pytest.fixture(scope="session")
 def context():

@@ -16,6 +16,10 @@ BUILD = Path(os.environ.get("GPUTIMER_BUILD_DIR", ROOT / "build" / "dev"))
 POCL = "Portable Computing Language"
 
 
+def counts(timer):
+    return {"/".join(row.path): row.count for row in timer.report()}
+
+
 def missing(reason):
     """Skips the test for want of a runtime. In CI, which has them all, that is a failure."""
     if os.environ.get("CI"):

@@ -4,17 +4,7 @@ import inspect
 import weakref
 
 import pytest
-
-import gputimer
-
-
-@pytest.fixture
-def timer():
-    return gputimer.Timer("cpu")
-
-
-def counts(timer):
-    return {"/".join(row.path): row.count for row in timer.report()}
+from helpers import counts
 
 
 def test_a_generator_is_timed_only_while_it_runs(timer):

@@ -5,18 +5,9 @@ import signal
 import threading
 
 import pytest
-from helpers import ROOT, Gate, event_ns, profiling_queue, require, run_python
+from helpers import ROOT, Gate, counts, event_ns, profiling_queue, require, run_python
 
 import gputimer
-
-
-@pytest.fixture
-def timer():
-    return gputimer.Timer("cpu")
-
-
-def counts(timer):
-    return {"/".join(row.path): row.count for row in timer.report()}
 
 
 def test_blocks_nest_and_an_exception_closes_them(timer):

@@ -7,11 +7,6 @@ import pytest
 import gputimer
 
 
-@pytest.fixture
-def timer():
-    return gputimer.Timer("cpu")
-
-
 def test_reading_lies_between_the_sleep_and_the_host_bracket(timer):
     before = time.monotonic_ns()
     with timer as entered:
